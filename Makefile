@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The entry point of every build. Each part has a build.mk, which adds to
+# PRODUCT (what is installed) and TESTING (what the rig and the tests need).
+# Everything is written under build/.
+
+B := build
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter $(WERROR)
+HOST_CFLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -MMD -MP -Iinclude/uapi -idirafter include \
+	$(CPPFLAGS) $(CFLAGS)
+
+ifneq ($(V),1)
+MAKEFLAGS += --silent
+endif
+say = printf '  %-8s%s\n' $(1) $@; mkdir -p $(@D)
+
+# $(call objects,SOURCES): where the host objects of C sources go.
+objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
+
+.DELETE_ON_ERROR:
+.PHONY: all product testing clean
+all: product
+
+include $(wildcard firmware/build.mk kernels/build.mk tools/*/build.mk Documentation/build.mk)
+
+product: $(PRODUCT)
+testing: $(PRODUCT) $(TESTING)
+
+$(B)/obj/%.o: %.c
+	$(call say,CC)
+	$(CC) $(HOST_CFLAGS) -c $< -o $@
+
+clean:
+	rm -rf $(B)
+
+-include $(if $(wildcard $(B)/obj),$(shell find $(B)/obj -name '*.d'))

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the rig's scripts share: the checkout, the cache and how to report.
+
+vm=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+# shellcheck disable=SC2034
+top=${vm%/tools/vm}
+cache=${FTT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/foundry_tt}
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+die() { say "$@"; exit 1; }
+
+# A short name for the bytes on standard input.
+key() { sha256sum | cut -c1-12; }
+
+# step TITLE LOG COMMAND...: run a long command, showing that it is alive.
+step() {
+	local title=$1 log=$2 start=$SECONDS
+	shift 2
+	say "$title"
+	if ! "$@" 2>&1 | tee "$log" | awk 'NR % 200 == 0 {
+		print "  ... " NR " steps done"; fflush() }' >&2; then
+		tail -n 30 "$log" >&2
+		die "failed; the whole log is $log"
+	fi
+	say "done in $((SECONDS - start)) s"
+}
+
+# once DIR FUNCTION: fill DIR by FUNCTION unless an earlier run completed it.
+once() {
+	[ ! -e "$1.done" ] || return 0
+	mkdir -p "${1%/*}"
+	(
+		flock 9
+		[ ! -e "$1.done" ] || exit 0
+		rm -rf "$1"
+		mkdir "$1"
+		"$2" "$1"
+		touch "$1.done"
+	) 9>"$1.lock"
+}
