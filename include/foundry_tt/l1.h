@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The memory map of a Tensix core, for the driver, the firmware, the kernels and
+ * their linker scripts. Built kernel images depend on it: nothing here may move.
+ */
+#ifndef FOUNDRY_TT_L1_H
+#define FOUNDRY_TT_L1_H
+
+#define FTT_L1_BYTES		0x180000
+
+/* Processors, numbered as in the ioctl interface. */
+#define FTT_BRISC		0
+#define FTT_NCRISC		1
+#define FTT_TRISC0		2
+#define FTT_TRISC1		3
+#define FTT_TRISC2		4
+#define FTT_PROCESSORS		5
+
+/* The firmware's own. */
+#define FTT_L1_BOOT		0x0
+#define FTT_L1_MAILBOX		0x40
+#define FTT_L1_PAGE_CACHE	0x800	/* pieces of host page tables, for BRISC and NCRISC */
+#define FTT_PAGE_CACHE_BYTES	0x400
+#define FTT_L1_CHUNK		0x1000	/* the commands that are running */
+#define FTT_L1_NEXT_CHUNK	0x2000	/* those that the leader is fetching */
+#define FTT_CHUNK_BYTES		0x1000
+#define FTT_L1_PROGRAM		0x3000	/* describes what the slabs hold */
+#define FTT_L1_FIRMWARE		0x4000
+
+/* Never overwritten, so that a core can always boot again. */
+#define FTT_L1_STAGING		0x9f80	/* firmware .data; also the lowest legal arena floor */
+#define FTT_L1_GROUP		0x13f00	/* the group's shape and the bank tables */
+
+/* Kernel configuration. */
+#define FTT_L1_CONFIG		0x14000
+#define FTT_CONFIG_BYTES	(69 * 1024)
+#define FTT_L1_CBS		FTT_L1_CONFIG
+#define FTT_CBS			64
+#define FTT_CB_BYTES		16
+#define FTT_ARGS_BYTES		0x80
+#define FTT_L1_ARGS(p)		(FTT_L1_CONFIG + 0x400 + (p) * FTT_ARGS_BYTES)
+#define FTT_SLAB_BYTES		0x3000
+#define FTT_L1_SLAB(p)		(FTT_L1_CONFIG + 0x1000 + (p) * FTT_SLAB_BYTES)
+#define FTT_LOG_BYTES		0x400
+#define FTT_L1_LOG(p)		(FTT_L1_SLAB(FTT_PROCESSORS) + (p) * FTT_LOG_BYTES)
+
+/* Circular buffers grow upward; a group's L1 buffers are split off the top. */
+#define FTT_L1_CB_ARENA		0x26000
+#define FTT_CB_ARENA_BYTES	(FTT_L1_QUEUE - FTT_L1_CB_ARENA)
+#define FTT_CB_MIN_BYTES	0x20000	/* what the built-in ops need */
+
+/* The work queue, on a group's leader. */
+#define FTT_L1_QUEUE		0x170000
+#define FTT_L1_RING		0x178000
+#define FTT_RING_SLOTS		1024
+#define FTT_SLOT_BYTES		32
+
+/*
+ * Each processor's private RAM. A kernel's data grows from the bottom, and the stack
+ * from the top; an image must leave the stack at least FTT_MIN_STACK_BYTES.
+ */
+#define FTT_PRIVATE_RAM		0xffb00000
+#define FTT_PRIVATE_BYTES(p)	((p) < FTT_TRISC0 ? 0x2000 : 0x1000)
+#define FTT_MIN_STACK_BYTES	0x100
+
+#if !defined(__ASSEMBLER__) && !defined(__cplusplus)
+_Static_assert(FTT_L1_PAGE_CACHE + 2 * FTT_PAGE_CACHE_BYTES <= FTT_L1_CHUNK, "page caches");
+_Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_NEXT_CHUNK, "chunk");
+_Static_assert(FTT_L1_NEXT_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_PROGRAM, "next chunk");
+_Static_assert(FTT_L1_FIRMWARE < FTT_L1_STAGING && FTT_L1_STAGING < FTT_L1_GROUP, "firmware");
+_Static_assert(FTT_L1_CBS + FTT_CBS * FTT_CB_BYTES <= FTT_L1_ARGS(0), "circular buffers");
+_Static_assert(FTT_L1_ARGS(FTT_PROCESSORS) <= FTT_L1_SLAB(0), "arguments");
+_Static_assert(FTT_L1_SLAB(FTT_TRISC2) - FTT_L1_CONFIG <= 0xffff, "offsets fit 16 bits");
+_Static_assert(FTT_L1_LOG(FTT_PROCESSORS) <= FTT_L1_CONFIG + FTT_CONFIG_BYTES, "logs");
+_Static_assert(FTT_L1_CONFIG + FTT_CONFIG_BYTES <= FTT_L1_CB_ARENA, "configuration");
+_Static_assert(FTT_CB_ARENA_BYTES == 1351680, "circular-buffer arena");
+_Static_assert(FTT_L1_RING + FTT_RING_SLOTS * FTT_SLOT_BYTES <= FTT_L1_BYTES, "ring");
+#endif
+
+#endif

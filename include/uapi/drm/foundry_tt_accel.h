@@ -1,0 +1,672 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/* The ioctl interface of /dev/accel/accelN. */
+#ifndef _UAPI_FOUNDRY_TT_ACCEL_H
+#define _UAPI_FOUNDRY_TT_ACCEL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/**
+ * DOC: Rules
+ *
+ * - Fields have fixed widths and there is no implicit padding, so 32-bit and
+ *   64-bit callers share one layout. Pointers travel as __u64.
+ * - Unknown flags, non-zero padding and non-zero fields that a request does
+ *   not use are refused with EINVAL. A refused call changes nothing.
+ * - An ioctl's struct grows only at its end, and a flag announces each new
+ *   field. A shorter struct reads as if zero-filled; the tail of a longer one
+ *   is ignored.
+ * - Array elements grow likewise, and the caller states their size. An element
+ *   that is shorter than the driver's reads as if zero-filled; one that is
+ *   longer is refused with E2BIG unless its tail is zero.
+ * - Every call can be restarted after EINTR with the same argument.
+ * - Every struct starts with ``error``: zero, or the address of a
+ *   &struct drm_ftt_error that is filled in when the call fails.
+ * - Objects belong to one open file. Buffers have GEM handles and are closed
+ *   with DRM_IOCTL_GEM_CLOSE; the others with DRM_IOCTL_FTT_DESTROY. Zero is
+ *   never a handle, and an unknown one gives ENOENT. An object lives on until
+ *   the card has finished with it.
+ * - A chip reset destroys the card's memory. A file that held anything then
+ *   answers EIO: close it and open the device again. After the card has been
+ *   removed, every call answers ENODEV.
+ */
+
+/* Limits. A request beyond one is refused with E2BIG, or EMFILE for a file's objects. */
+#define DRM_FTT_MAX_BUFFERS		(1 << 20)	/* per file */
+#define DRM_FTT_MAX_OBJECTS		65535		/* all other handles, per file */
+#define DRM_FTT_MAX_ARENA_BLOCKS	(1 << 20)	/* live in one arena */
+#define DRM_FTT_MAX_HOST_BYTES		(8ULL << 30)	/* in one host buffer */
+#define DRM_FTT_MAX_IMAGE_BYTES		(4 << 20)	/* in one ELF file */
+#define DRM_FTT_MAX_OPS			65536		/* in one list or submit */
+#define DRM_FTT_MAX_DIM			(1 << 20)	/* m, n or k */
+#define DRM_FTT_MAX_ARGS		32		/* per processor */
+#define DRM_FTT_MAX_BUFFER_ARGS		24		/* per RUN */
+#define DRM_FTT_MAX_CBS			64		/* per RUN */
+#define DRM_FTT_MAX_SEMAPHORES		16		/* per RUN */
+#define DRM_FTT_MAX_AFTER		256		/* per submit */
+#define DRM_FTT_MAX_STRIDE		4096		/* bytes in an array element */
+
+/* Jobs that a group's queue holds, and events that a file may leave unread. */
+#define DRM_FTT_QUEUE_JOBS		1024
+#define DRM_FTT_MAX_EVENTS		4096
+
+#define DRM_FTT_NO_OP			0xffffffffU
+
+/**
+ * struct drm_ftt_error - Why a call failed.
+ * @op: Index of the op at fault, or %DRM_FTT_NO_OP.
+ * @message: One sentence in ASCII, NUL-terminated. The wording is not ABI.
+ */
+struct drm_ftt_error {
+	__u32 op;
+	char message[252];
+};
+
+/**
+ * struct drm_ftt_array - An array in the caller's memory.
+ * @address: The first element.
+ * @count: How many there are.
+ * @stride: Bytes from one to the next: sizeof() the element.
+ */
+struct drm_ftt_array {
+	__u64 address;
+	__u32 count;
+	__u32 stride;
+};
+
+/**
+ * enum drm_ftt_processor - The five RISC-V processors of a core.
+ * @DRM_FTT_BRISC: Moves data, on NoC 0.
+ * @DRM_FTT_NCRISC: Moves data, on NoC 1.
+ * @DRM_FTT_TRISC0: Drives the coprocessor's unpackers.
+ * @DRM_FTT_TRISC1: Drives its matrix and vector units.
+ * @DRM_FTT_TRISC2: Drives its packer.
+ * @DRM_FTT_PROCESSORS: How many there are.
+ */
+enum drm_ftt_processor {
+	DRM_FTT_BRISC,
+	DRM_FTT_NCRISC,
+	DRM_FTT_TRISC0,
+	DRM_FTT_TRISC1,
+	DRM_FTT_TRISC2,
+	DRM_FTT_PROCESSORS,
+};
+
+/**
+ * enum drm_ftt_query_type - What DRM_IOCTL_FTT_QUERY returns.
+ * @DRM_FTT_QUERY_DEVICE: A &struct drm_ftt_device_info.
+ * @DRM_FTT_QUERY_BANK: A &struct drm_ftt_bank_info for bank ``index``.
+ */
+enum drm_ftt_query_type {
+	DRM_FTT_QUERY_DEVICE,
+	DRM_FTT_QUERY_BANK,
+};
+
+/**
+ * struct drm_ftt_device_info - A card.
+ * @board: The board's name, such as "p150a".
+ * @pci: Its PCI address.
+ * @serial: Its serial number.
+ * @dram_bytes: DRAM in all banks.
+ * @dram_free_bytes: How much of that no buffer holds.
+ * @firmware_version: The board's firmware bundle, one byte per part, major on top.
+ * @grid_width: Columns of cores.
+ * @grid_height: Rows of cores.
+ * @cores: All enabled cores.
+ * @free_cores: Those that a new group could have.
+ * @quarantined_cores: Those out of service until the next chip reset.
+ * @dram_banks: Enabled banks.
+ * @resets: Chip resets since the driver bound.
+ */
+struct drm_ftt_device_info {
+	char board[16];
+	char pci[24];
+	__u64 serial;
+	__u64 dram_bytes;
+	__u64 dram_free_bytes;
+	__u32 firmware_version;
+	__u32 grid_width;
+	__u32 grid_height;
+	__u32 cores;
+	__u32 free_cores;
+	__u32 quarantined_cores;
+	__u32 dram_banks;
+	__u32 resets;
+};
+
+/**
+ * struct drm_ftt_bank_info - A DRAM bank.
+ * @bytes: Its size.
+ * @free_bytes: How much no buffer holds.
+ * @largest_free_bytes: The largest free block.
+ */
+struct drm_ftt_bank_info {
+	__u64 bytes;
+	__u64 free_bytes;
+	__u64 largest_free_bytes;
+};
+
+/**
+ * struct drm_ftt_query - Argument of DRM_IOCTL_FTT_QUERY.
+ * @error: See the rules.
+ * @type: An &enum drm_ftt_query_type.
+ * @index: Which one, where the type has several.
+ * @address: Where the answer goes.
+ * @size: In: room there; any excess is zeroed. Out: the size of the driver's struct.
+ * @pad: Zero.
+ */
+struct drm_ftt_query {
+	__u64 error;
+	__u32 type;
+	__u32 index;
+	__u64 address;
+	__u32 size;
+	__u32 pad;
+};
+
+/**
+ * enum drm_ftt_placement - Where a buffer lives.
+ * @DRM_FTT_PLACE_DRAM: In the bank with the most free memory that has room.
+ * @DRM_FTT_PLACE_BANK: In bank ``target`` and no other.
+ * @DRM_FTT_PLACE_LOCAL: In the bank nearest to group ``target``.
+ * @DRM_FTT_PLACE_INTERLEAVED: Over all banks, in stripes of %DRM_FTT_STRIPE_BYTES.
+ * @DRM_FTT_PLACE_L1: At one address in the L1 of every core of group ``target``.
+ * @DRM_FTT_PLACE_HOST: In host pages of the driver's, which mmap() reaches.
+ * @DRM_FTT_PLACE_USER: In the caller's own writable memory at ``address``, with any
+ *	alignment. It is pinned, charged to RLIMIT_MEMLOCK and not zeroed.
+ */
+enum drm_ftt_placement {
+	DRM_FTT_PLACE_DRAM,
+	DRM_FTT_PLACE_BANK,
+	DRM_FTT_PLACE_LOCAL,
+	DRM_FTT_PLACE_INTERLEAVED,
+	DRM_FTT_PLACE_L1,
+	DRM_FTT_PLACE_HOST,
+	DRM_FTT_PLACE_USER,
+};
+
+#define DRM_FTT_STRIPE_BYTES	2048
+
+/* Take the smallest power of two that holds the size, aligned to itself. Card memory only. */
+#define DRM_FTT_BO_POWER_OF_TWO	(1 << 0)
+
+/**
+ * struct drm_ftt_bo_create - Argument of DRM_IOCTL_FTT_BO_CREATE.
+ * @error: See the rules.
+ * @size: Bytes, which bound every op. New memory reads as zero.
+ * @alignment: Of card memory: zero or a power of two. At least 64 is given.
+ * @address: The caller's memory, for %DRM_FTT_PLACE_USER.
+ * @placement: An &enum drm_ftt_placement.
+ * @target: A bank or a group, as the placement says.
+ * @flags: DRM_FTT_BO_* bits.
+ * @handle: Out: the GEM handle.
+ * @offset: Out: the address in the bank (bank 0 when interleaved) or in L1, or a
+ *	%DRM_FTT_PLACE_HOST buffer's offset for mmap(), which must be MAP_SHARED.
+ * @reserved_bytes: Out: the memory taken, after rounding.
+ * @bank: Out: the bank, for a buffer that lies in one.
+ * @pad: Zero.
+ */
+struct drm_ftt_bo_create {
+	__u64 error;
+	__u64 size;
+	__u64 alignment;
+	__u64 address;
+	__u32 placement;
+	__u32 target;
+	__u32 flags;
+	__u32 handle;
+	__u64 offset;
+	__u64 reserved_bytes;
+	__u32 bank;
+	__u32 pad;
+};
+
+/**
+ * enum drm_ftt_arena_action - What DRM_IOCTL_FTT_ARENA does.
+ * @DRM_FTT_ARENA_CREATE: Make an arena over ``buffer``, which lies in one bank or in L1.
+ * @DRM_FTT_ARENA_ALLOC: Take ``size`` bytes and return their ``offset`` in the buffer.
+ * @DRM_FTT_ARENA_FREE: Give back the latest live block, named by its ``offset`` and ``size``.
+ * @DRM_FTT_ARENA_RESET: Give back every block.
+ * @DRM_FTT_ARENA_QUERY: Only report.
+ */
+enum drm_ftt_arena_action {
+	DRM_FTT_ARENA_CREATE,
+	DRM_FTT_ARENA_ALLOC,
+	DRM_FTT_ARENA_FREE,
+	DRM_FTT_ARENA_RESET,
+	DRM_FTT_ARENA_QUERY,
+};
+
+/**
+ * struct drm_ftt_arena - Argument of DRM_IOCTL_FTT_ARENA.
+ * @error: See the rules.
+ * @action: An &enum drm_ftt_arena_action.
+ * @handle: The arena; out for CREATE.
+ * @buffer: For CREATE.
+ * @flags: Zero.
+ * @size: For ALLOC and FREE: the bytes asked for.
+ * @alignment: For ALLOC: zero, or a power of two that the card address is a multiple of.
+ *	At least 16 is given in L1 and 64 in DRAM.
+ * @offset: Out for ALLOC, in for FREE.
+ * @reserved_bytes: Out for ALLOC: the size after rounding.
+ * @free_bytes: Out: what is left after the action.
+ * @used_bytes: Out: what is taken.
+ * @live: Out: how many blocks are live.
+ * @pad: Zero.
+ */
+struct drm_ftt_arena {
+	__u64 error;
+	__u32 action;
+	__u32 handle;
+	__u32 buffer;
+	__u32 flags;
+	__u64 size;
+	__u64 alignment;
+	__u64 offset;
+	__u64 reserved_bytes;
+	__u64 free_bytes;
+	__u64 used_bytes;
+	__u32 live;
+	__u32 pad;
+};
+
+/* Wait for cores in turn, interruptibly, instead of failing with EBUSY. */
+#define DRM_FTT_GROUP_WAIT	(1 << 0)
+
+/**
+ * struct drm_ftt_group_create - Argument of DRM_IOCTL_FTT_GROUP_CREATE.
+ * @error: See the rules.
+ * @flags: DRM_FTT_GROUP_* bits.
+ * @cores: A count, rounded up to the smallest rectangle; or zero, to ask by shape.
+ * @width: Columns, or zero to ask by count. Out: the columns given.
+ * @height: Rows, likewise.
+ * @l1_bytes: L1 on each core to set aside for %DRM_FTT_PLACE_L1 buffers.
+ * @handle: Out: the group.
+ * @x: Out: its first column in the grid.
+ * @y: Out: its first row. Cores are numbered from here, row by row.
+ * @cb_bytes: Out: L1 on each core left for circular buffers.
+ * @free_cores: Out, also with EBUSY: cores that are not leased.
+ * @status_offset: Out: where mmap() finds the read-only &struct drm_ftt_status.
+ */
+struct drm_ftt_group_create {
+	__u64 error;
+	__u32 flags;
+	__u32 cores;
+	__u32 width;
+	__u32 height;
+	__u32 l1_bytes;
+	__u32 handle;
+	__u32 x;
+	__u32 y;
+	__u32 cb_bytes;
+	__u32 free_cores;
+	__u64 status_offset;
+};
+
+/**
+ * struct drm_ftt_status - A group's status page.
+ * @completed: Every job up to this sequence number has succeeded. Load with acquire.
+ * @error: Zero, or the positive errno with which all later jobs have failed. It is
+ *	set once the cores have stopped, and @completed is then final.
+ * @pad: Zero.
+ */
+struct drm_ftt_status {
+	__u64 completed;
+	__u32 error;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ftt_image - One processor's part of a program.
+ * @address: The ELF file's bytes.
+ * @size: How many.
+ * @processor: An &enum drm_ftt_processor.
+ */
+struct drm_ftt_image {
+	__u64 address;
+	__u32 size;
+	__u32 processor;
+};
+
+/**
+ * struct drm_ftt_program_create - Argument of DRM_IOCTL_FTT_PROGRAM_CREATE.
+ * @error: See the rules.
+ * @images: One to five &struct drm_ftt_image, each for a different processor.
+ * @flags: Zero.
+ * @handle: Out: the program.
+ *
+ * A program can reach the whole card, so this fails with EPERM without CAP_SYS_RAWIO,
+ * unless the allow_user_programs parameter is set and an IOMMU translates.
+ */
+struct drm_ftt_program_create {
+	__u64 error;
+	struct drm_ftt_array images;
+	__u32 flags;
+	__u32 handle;
+};
+
+/**
+ * enum drm_ftt_op_type - An operation, and the fields of &struct drm_ftt_op that it uses.
+ * @DRM_FTT_OP_NOP: Nothing.
+ * @DRM_FTT_OP_COPY: ``bytes`` from ``a`` to ``out``, which must not overlap.
+ * @DRM_FTT_OP_FILL: ``bytes`` at ``out`` with the little-endian word ``value``, repeated.
+ * @DRM_FTT_OP_ADD: ``out = a + b``, each ``m`` x ``n``. ``out`` may be exactly ``a`` or ``b``.
+ * @DRM_FTT_OP_MUL: Likewise, the elementwise product.
+ * @DRM_FTT_OP_MATMUL: ``out`` (``m`` x ``n``) = ``a`` (``m`` x ``k``) times the weights ``b``
+ *	(``k`` x ``n``, in ``format``). ``out`` must overlap neither.
+ * @DRM_FTT_OP_RMS_NORM: Each row of ``a`` (``m`` x ``n``) over the root of its mean square
+ *	plus epsilon, times ``b`` (1 x ``n``). ``value`` is the bits of epsilon, a finite
+ *	float that is not negative. ``out`` must overlap neither.
+ * @DRM_FTT_OP_RUN: ``program`` on every core, with ``args``, ``cbs`` and ``semaphores``.
+ *	If ``out`` names a buffer, it receives a &struct drm_ftt_log for each
+ *	processor of each core.
+ *
+ * A matrix is stored as 32 x 32 tiles, row of tiles by row of tiles, in bf16 unless said
+ * otherwise, and starts at a multiple of 64 bytes (16 in L1). What lies in the padding of
+ * an input's edge tiles does not matter; that of an output is unspecified.
+ */
+enum drm_ftt_op_type {
+	DRM_FTT_OP_NOP,
+	DRM_FTT_OP_COPY,
+	DRM_FTT_OP_FILL,
+	DRM_FTT_OP_ADD,
+	DRM_FTT_OP_MUL,
+	DRM_FTT_OP_MATMUL,
+	DRM_FTT_OP_RMS_NORM,
+	DRM_FTT_OP_RUN,
+};
+
+/**
+ * enum drm_ftt_format - How a tile is stored.
+ * @DRM_FTT_FORMAT_BF16: 2048 bytes.
+ * @DRM_FTT_FORMAT_BFP8: 1088 bytes: Bfp8_b.
+ * @DRM_FTT_FORMAT_BFP4: 576 bytes: Bfp4_b.
+ */
+enum drm_ftt_format {
+	DRM_FTT_FORMAT_BF16,
+	DRM_FTT_FORMAT_BFP8,
+	DRM_FTT_FORMAT_BFP4,
+};
+
+/* Each core's own copy: for the ``out`` of COPY and FILL, and for an argument. */
+#define DRM_FTT_EVERY_CORE	0xffffffffU
+
+/**
+ * struct drm_ftt_operand - A place in a buffer.
+ * @buffer: The GEM handle.
+ * @core: For an L1 buffer, whose copy: an index in the group, or %DRM_FTT_EVERY_CORE.
+ * @offset: Bytes into the buffer.
+ */
+struct drm_ftt_operand {
+	__u32 buffer;
+	__u32 core;
+	__u64 offset;
+};
+
+/**
+ * struct drm_ftt_arg - An argument of a RUN.
+ * @processors: Bit n appends it to the arguments of processor n.
+ * @value: The word, unless @operand names a buffer.
+ * @operand: If it does, the word is the L1 address of a struct ftt_buffer for that place.
+ */
+struct drm_ftt_arg {
+	__u32 processors;
+	__u32 value;
+	struct drm_ftt_operand operand;
+};
+
+/**
+ * struct drm_ftt_cb - A circular buffer of a RUN, numbered by its place in the array.
+ * @page_bytes: A multiple of 16. The buffer starts at a multiple of 64.
+ * @pages: How many it holds.
+ */
+struct drm_ftt_cb {
+	__u32 page_bytes;
+	__u32 pages;
+};
+
+/**
+ * struct drm_ftt_log - What one processor printed. The card writes it: distrust it.
+ * @length: Bytes printed; more than fit in @text if the end was lost.
+ * @text: Not NUL-terminated.
+ */
+struct drm_ftt_log {
+	__u32 length;
+	char text[1020];
+};
+
+/**
+ * struct drm_ftt_op - An operation. Each sees the results of those before it in its queue.
+ * @type: An &enum drm_ftt_op_type, which says what the other fields mean.
+ * @flags: Zero.
+ * @out: Where the result goes.
+ * @a: The first input.
+ * @b: The second.
+ * @bytes: A length.
+ * @m: Rows.
+ * @n: Columns.
+ * @k: The inner dimension.
+ * @format: An &enum drm_ftt_format.
+ * @value: A pattern, or a float's bits.
+ * @program: A program's handle.
+ * @semaphores: How many each core has; they start at zero.
+ * @pad: Zero.
+ * @args: An array of &struct drm_ftt_arg.
+ * @cbs: An array of &struct drm_ftt_cb.
+ */
+struct drm_ftt_op {
+	__u32 type;
+	__u32 flags;
+	struct drm_ftt_operand out;
+	struct drm_ftt_operand a;
+	struct drm_ftt_operand b;
+	__u64 bytes;
+	__u32 m;
+	__u32 n;
+	__u32 k;
+	__u32 format;
+	__u32 value;
+	__u32 program;
+	__u32 semaphores;
+	__u32 pad;
+	struct drm_ftt_array args;
+	struct drm_ftt_array cbs;
+};
+
+/**
+ * struct drm_ftt_list_create - Argument of DRM_IOCTL_FTT_LIST_CREATE.
+ * @error: See the rules.
+ * @ops: One or more &struct drm_ftt_op. The list holds their buffers and programs.
+ * @group: The group that it is planned for, and the only one that can run it.
+ * @flags: Zero.
+ * @handle: Out: the list.
+ * @pad: Zero.
+ */
+struct drm_ftt_list_create {
+	__u64 error;
+	struct drm_ftt_array ops;
+	__u32 group;
+	__u32 flags;
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ftt_destroy - Argument of DRM_IOCTL_FTT_DESTROY.
+ * @error: See the rules.
+ * @handle: An arena, program, list or group. A group's unfinished jobs are cancelled.
+ * @pad: Zero.
+ */
+struct drm_ftt_destroy {
+	__u64 error;
+	__u32 handle;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ftt_point - A job that was submitted.
+ * @seqno: Its sequence number.
+ * @group: Its group.
+ * @pad: Zero.
+ */
+struct drm_ftt_point {
+	__u64 seqno;
+	__u32 group;
+	__u32 pad;
+};
+
+/* Queue a &struct drm_ftt_event on the file when the job ends, for poll() and read(). */
+#define DRM_FTT_SUBMIT_EVENT	(1 << 0)
+
+/**
+ * struct drm_ftt_submit - Argument of DRM_IOCTL_FTT_SUBMIT.
+ * @error: See the rules.
+ * @group: Where the job runs.
+ * @list: What it runs; or zero, and @ops.
+ * @ops: One or more &struct drm_ftt_op, in place of a list.
+ * @after: Any &struct drm_ftt_point that must succeed first. If one fails, this
+ *	group fails with ECANCELED.
+ * @flags: DRM_FTT_SUBMIT_* bits.
+ * @timeout_ms: From when the job starts; zero for the job_timeout_ms parameter.
+ * @user_data: Returned in the event.
+ * @seqno: Out: the job's sequence number. They rise, not always by one.
+ *
+ * A full queue blocks, or gives EAGAIN on a non-blocking file, as do too many unread
+ * events. A group that has failed answers with its error for good.
+ */
+struct drm_ftt_submit {
+	__u64 error;
+	__u32 group;
+	__u32 list;
+	struct drm_ftt_array ops;
+	struct drm_ftt_array after;
+	__u32 flags;
+	__u32 timeout_ms;
+	__u64 user_data;
+	__u64 seqno;
+};
+
+#define DRM_FTT_EVENT_JOB	0x80000000U
+
+/**
+ * struct drm_ftt_event - What read() returns; it starts like a struct drm_event.
+ * @type: %DRM_FTT_EVENT_JOB.
+ * @length: Bytes in this event.
+ * @seqno: The job.
+ * @user_data: From the submit.
+ * @group: Its group.
+ * @error: Zero or a positive errno.
+ */
+struct drm_ftt_event {
+	__u32 type;
+	__u32 length;
+	__u64 seqno;
+	__u64 user_data;
+	__u32 group;
+	__u32 error;
+};
+
+/**
+ * enum drm_ftt_cause - Why a group failed, and the errno that it gives.
+ * @DRM_FTT_CAUSE_NONE: It has not.
+ * @DRM_FTT_CAUSE_TIMEOUT: ETIMEDOUT: a job overran.
+ * @DRM_FTT_CAUSE_KERNEL: EREMOTEIO: a kernel returned a code other than zero.
+ * @DRM_FTT_CAUSE_STACK: EREMOTEIO: a kernel overflowed its stack.
+ * @DRM_FTT_CAUSE_PROTOCOL: EPROTO: the card reported something impossible.
+ * @DRM_FTT_CAUSE_CANCELLED: ECANCELED: the group was destroyed, or work it followed failed.
+ * @DRM_FTT_CAUSE_RESET: EIO: the chip was reset.
+ * @DRM_FTT_CAUSE_REMOVED: ENODEV: the card is gone.
+ */
+enum drm_ftt_cause {
+	DRM_FTT_CAUSE_NONE,
+	DRM_FTT_CAUSE_TIMEOUT,
+	DRM_FTT_CAUSE_KERNEL,
+	DRM_FTT_CAUSE_STACK,
+	DRM_FTT_CAUSE_PROTOCOL,
+	DRM_FTT_CAUSE_CANCELLED,
+	DRM_FTT_CAUSE_RESET,
+	DRM_FTT_CAUSE_REMOVED,
+};
+
+/**
+ * struct drm_ftt_fault - How a group failed.
+ * @seqno: The first job that did not succeed.
+ * @cause: An &enum drm_ftt_cause.
+ * @op: The index of the op that was running, or %DRM_FTT_NO_OP.
+ * @core: The index in the group of the core that failed or was still running.
+ * @processor: Likewise, an &enum drm_ftt_processor.
+ * @code: What the kernel returned, for %DRM_FTT_CAUSE_KERNEL.
+ * @pad: Zero.
+ */
+struct drm_ftt_fault {
+	__u64 seqno;
+	__u32 cause;
+	__u32 op;
+	__u32 core;
+	__u32 processor;
+	__u32 code;
+	__u32 pad;
+};
+
+/**
+ * struct drm_ftt_wait - Argument of DRM_IOCTL_FTT_WAIT.
+ * @error: See the rules.
+ * @group: The group.
+ * @flags: Zero.
+ * @seqno: A job that was submitted to it.
+ * @deadline_ns: On CLOCK_MONOTONIC. Past it the call gives ETIME and the job goes on.
+ *	Zero only looks; INT64_MAX waits for good.
+ * @fault: Out: filled in when the call fails because the group has.
+ */
+struct drm_ftt_wait {
+	__u64 error;
+	__u32 group;
+	__u32 flags;
+	__u64 seqno;
+	__s64 deadline_ns;
+	struct drm_ftt_fault fault;
+};
+
+/**
+ * struct drm_ftt_reset - Argument of DRM_IOCTL_FTT_RESET, which needs CAP_SYS_ADMIN.
+ * @error: See the rules.
+ * @flags: Zero.
+ * @pad: Zero.
+ *
+ * Resets the chip, which ends every client's work, and returns when it serves again.
+ */
+struct drm_ftt_reset {
+	__u64 error;
+	__u32 flags;
+	__u32 pad;
+};
+
+#define DRM_FTT_QUERY		0x00
+#define DRM_FTT_BO_CREATE	0x01
+#define DRM_FTT_ARENA		0x02
+#define DRM_FTT_GROUP_CREATE	0x03
+#define DRM_FTT_PROGRAM_CREATE	0x04
+#define DRM_FTT_LIST_CREATE	0x05
+#define DRM_FTT_DESTROY		0x06
+#define DRM_FTT_SUBMIT		0x07
+#define DRM_FTT_WAIT		0x08
+#define DRM_FTT_RESET		0x09
+
+/* DRM_IOWR(DRM_COMMAND_BASE + nr), spelled out so that this header needs no libdrm. */
+#define DRM_FTT_IOWR(nr, type)	_IOWR('d', 0x40 + (nr), type)
+
+#define DRM_IOCTL_FTT_QUERY	DRM_FTT_IOWR(DRM_FTT_QUERY, struct drm_ftt_query)
+#define DRM_IOCTL_FTT_BO_CREATE	DRM_FTT_IOWR(DRM_FTT_BO_CREATE, struct drm_ftt_bo_create)
+#define DRM_IOCTL_FTT_ARENA	DRM_FTT_IOWR(DRM_FTT_ARENA, struct drm_ftt_arena)
+#define DRM_IOCTL_FTT_GROUP_CREATE \
+	DRM_FTT_IOWR(DRM_FTT_GROUP_CREATE, struct drm_ftt_group_create)
+#define DRM_IOCTL_FTT_PROGRAM_CREATE \
+	DRM_FTT_IOWR(DRM_FTT_PROGRAM_CREATE, struct drm_ftt_program_create)
+#define DRM_IOCTL_FTT_LIST_CREATE \
+	DRM_FTT_IOWR(DRM_FTT_LIST_CREATE, struct drm_ftt_list_create)
+#define DRM_IOCTL_FTT_DESTROY	DRM_FTT_IOWR(DRM_FTT_DESTROY, struct drm_ftt_destroy)
+#define DRM_IOCTL_FTT_SUBMIT	DRM_FTT_IOWR(DRM_FTT_SUBMIT, struct drm_ftt_submit)
+#define DRM_IOCTL_FTT_WAIT	DRM_FTT_IOWR(DRM_FTT_WAIT, struct drm_ftt_wait)
+#define DRM_IOCTL_FTT_RESET	DRM_FTT_IOWR(DRM_FTT_RESET, struct drm_ftt_reset)
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The few kernel helpers that lib/ uses, supplied for a build on the host. */
+#ifndef FTT_PORT_H
+#define FTT_PORT_H
+
+#include <foundry_tt/types.h>
+
+#ifdef __KERNEL__
+#include <linux/align.h>
+#include <linux/array_size.h>
+#include <linux/bitfield.h>
+#include <linux/bits.h>
+#include <linux/errno.h>
+#include <linux/log2.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/overflow.h>
+#include <linux/sprintf.h>
+#include <linux/stdarg.h>
+#include <linux/string.h>
+#else
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
+#define ALIGN(x, a)		(((x) + ((typeof(x))(a) - 1)) & ~((typeof(x))(a) - 1))
+#define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
+#define BIT(n)			(1UL << (n))
+#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+#define check_add_overflow	__builtin_add_overflow
+#define div_u64(n, d)		((u64)(n) / (u32)(d))
+#define max(a, b)		((a) > (b) ? (a) : (b))
+#define min(a, b)		((a) < (b) ? (a) : (b))
+#endif
+
+#endif
