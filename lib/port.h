@@ -9,6 +9,7 @@
 #include <linux/align.h>
 #include <linux/array_size.h>
 #include <linux/bitfield.h>
+#include <linux/bitops.h>
 #include <linux/bits.h>
 #include <linux/errno.h>
 #include <linux/log2.h>
@@ -18,6 +19,7 @@
 #include <linux/sprintf.h>
 #include <linux/stdarg.h>
 #include <linux/string.h>
+#include <linux/unaligned.h>
 #else
 #include <errno.h>
 #include <stdarg.h>
@@ -29,10 +31,24 @@
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
 #define BIT(n)			(1UL << (n))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+#define GENMASK(h, l)		((~0UL << (l)) & (BIT(h) | (BIT(h) - 1)))
 #define check_add_overflow	__builtin_add_overflow
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
+#define hweight32(w)		((u32)__builtin_popcount(w))
 #define max(a, b)		((a) > (b) ? (a) : (b))
 #define min(a, b)		((a) < (b) ? (a) : (b))
+
+static inline u16 get_unaligned_le16(const void *p)
+{
+	const u8 *bytes = p;
+
+	return bytes[0] | bytes[1] << 8;
+}
+
+static inline u32 get_unaligned_le32(const void *p)
+{
+	return get_unaligned_le16(p) | (u32)get_unaligned_le16(p + 2) << 16;
+}
 #endif
 
 #endif
