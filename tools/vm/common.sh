@@ -39,3 +39,36 @@ once() {
 		touch "$1.done"
 	) 9>"$1.lock"
 }
+
+# The Debian release whose kernels and QEMU the rig uses.
+# shellcheck disable=SC2034
+suite=trixie
+
+# Where the host's apt gets Debian from.
+debian_mirror() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | grep -m1 . ||
+		die "apt knows no Debian mirror; run apt-get update"
+}
+
+check_paths() {
+	[[ $top$cache != *[[:space:]:]* ]] ||
+		die "kbuild cannot build under a path with a space or a colon; move $top or set FTT_CACHE"
+}
+
+# module_sources FIND_ACTION...: the files that kbuild may need, from the top directory.
+module_sources() {
+	find . \( -name build -o -name '.?*' -o -name firmware -o -name kernels -o -name sim \) \
+		-prune -o \( -name '*.[ch]' -o -name 'Kbuild*' -o -name 'Kconfig*' \
+		-o -name .kunitconfig -o -path './*/Makefile' \) "$@"
+}
+
+# link_sources DIR: make DIR mirror those files by symbolic links.
+link_sources() {
+	find "$1" -xtype l -delete
+	(cd "$top" && module_sources -print0 | while IFS= read -rd '' file; do
+		[ ! -L "$1/$file" ] || [ ! "$file" -ef "$1/$file" ] || continue
+		mkdir -p "$1/${file%/*}"
+		ln -sf "$top/${file#./}" "$1/$file"
+	done)
+}

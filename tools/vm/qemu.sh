@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154
+# How tools/vm/run boots one of Debian's kernels under QEMU, in software emulation.
+
+link=/dev/vport0p1
+
+prepare_guest() {
+	tree=$("$vm/debian" tree)
+	release=$("$vm/debian" release "$kernel")
+	export FTT_DEBIAN=$tree
+	bridge_options+=(--qemu "$run/monitor.in")
+	initramfs=$cache/initramfs-$({ echo "$tree $release"; cat "$vm"/{qemu.sh,initramfs}; } | key)
+	once "$initramfs" make_initramfs
+}
+
+# Besides what reaches the host's files, it loads what the driver needs of Debian's modules.
+make_initramfs() {
+	local module count=100
+
+	mkdir -p "$1/root/modules"
+	cp "$tree/usr/bin/busybox" "$1/root"
+	cp "$vm/initramfs" "$1/root/init"
+	/sbin/modprobe -C /dev/null -d "$tree" -S "$release" --show-depends \
+		-a virtio_pci virtio_console 9pnet_virtio 9p drm |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
+		xz -dc "$module" >"$1/root/modules/$((count++)).ko"
+	done
+	(cd "$1/root" && find . | cpio --quiet -o -H newc >../image)
+}
+
+guest_command() {
+	local card libraries=$tree/usr/lib/x86_64-linux-gnu
+
+	mkfifo "$run"/monitor.{in,out}
+	kernel_options+=(console=ttyS0 quiet loglevel=5 no_timer_check intel_iommu=on iommu.strict=1
+		mitigations=off cryptomgr.notests "ftt_run=$run")
+	guest=(env "QEMU_MODULE_DIR=$libraries/qemu" "$libraries/ld-linux-x86-64.so.2"
+		--library-path "$libraries" "$tree/usr/bin/qemu-system-x86_64"
+		-L "$tree/usr/share/qemu" -L "$tree/usr/share/seabios"
+		-M "q35,memory-backend=ram,sata=off,smbus=off,i8042=off" -accel tcg -cpu qemu64
+		-m "$mem" -object "memory-backend-memfd,id=ram,size=$mem,share=on"
+		-nodefaults -no-user-config -nic none -display none -no-reboot
+		-device "intel-iommu,caching-mode=on,intremap=on"
+		-serial stdio -monitor "pipe:$run/monitor"
+		-chardev "pipe,id=link,path=$run/link" -device virtio-serial-pci
+		-device "virtserialport,chardev=link"
+		-virtfs "local,path=/,mount_tag=host,security_model=none,multidevs=remap"
+		-kernel "$tree/usr/lib/modules/$release/vmlinuz" -initrd "$initramfs/image"
+		-append "${kernel_options[*]}")
+	if ((icount)); then
+		guest+=(-smp 1 -icount "shift=0,sleep=off")
+	else
+		guest+=(-smp 2)
+	fi
+	for ((card = 0; card < cards; card++)); do
+		guest+=(-device "pcie-root-port,id=port$card,chassis=$((card + 1))" -device
+			"{\"driver\": \"vfio-user-pci\", \"id\": \"card$card\", \"bus\": \"port$card\",
+			\"socket\": {\"type\": \"unix\", \"path\": \"$run/card$card.socket\"}}")
+	done
+}
