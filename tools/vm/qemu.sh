@@ -23,7 +23,8 @@ make_initramfs() {
 	/sbin/modprobe -C /dev/null -d "$tree" -S "$release" --show-depends \
 		-a virtio_pci virtio_console 9pnet_virtio 9p drm |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
-		xz -dc "$module" >"$1/root/modules/$((count++)).ko"
+		xz -dc "$module" >"$1/root/modules/$count.ko"
+		count=$((count + 1))
 	done
 	(cd "$1/root" && find . | cpio --quiet -o -H newc >../image)
 }

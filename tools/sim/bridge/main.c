@@ -123,7 +123,8 @@ static void serve(int guest)
 	uint64_t clocked_at = 0, gap = 0;
 
 	for (;;) {
-		bool idle = card.paused || card.unplugged || library_idle();
+		/* A chip that has never been written to has no core out of reset. */
+		bool idle = !card.writes || card.paused || card.unplugged || library_idle();
 		uint64_t now = now_ns();
 
 		if (now >= card.unplug_at) {

@@ -26,8 +26,7 @@ enum command {
 #define FLAG_ERROR	(1 << 5)
 
 #define MAX_DATA	4096
-#define CAPABILITIES	"{\"capabilities\":{\"max_msg_fds\":1,\"max_data_xfer_size\":4096," \
-			"\"max_dma_maps\":1048576}}"
+#define CAPABILITIES	"{\"capabilities\":{\"max_msg_fds\":1,\"max_data_xfer_size\":4096}}"
 
 struct header {
 	uint16_t id, command;
