@@ -18,13 +18,21 @@ say = printf '  %-8s%s\n' $(1) $@; mkdir -p $(@D)
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
 .DELETE_ON_ERROR:
-.PHONY: all product testing clean
-all: product
+.PHONY: all module product testing demo clean
+all: product module
 
 include $(wildcard firmware/build.mk kernels/build.mk tools/*/build.mk Documentation/build.mk)
 
 product: $(PRODUCT)
 testing: $(PRODUCT) $(TESTING)
+
+KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),lean)
+module:
+	tools/vm/module '$(KDIR)' >/dev/null
+
+demo:
+	tools/vm/run --cards 0 --no-load -- true </dev/null
+	tools/vm/demo $(B)/demo
 
 $(B)/obj/%.o: %.c
 	$(call say,CC)

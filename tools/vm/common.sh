@@ -60,7 +60,7 @@ check_paths() {
 module_sources() {
 	find . \( -name build -o -name '.?*' -o -name firmware -o -name kernels -o -name sim \) \
 		-prune -o \( -name '*.[ch]' -o -name 'Kbuild*' -o -name 'Kconfig*' \
-		-o -name .kunitconfig -o -path './*/Makefile' \) "$@"
+		-o -path './*/Makefile' \) "$@"
 }
 
 # link_sources DIR: make DIR mirror those files by symbolic links.
@@ -71,4 +71,34 @@ link_sources() {
 		mkdir -p "$1/${file%/*}"
 		ln -sf "$top/${file#./}" "$1/$file"
 	done)
+}
+
+# Sets $linux to a kernel source tree with this checkout as drivers/accel/foundry_tt, and
+# $objects to a directory to build it in. The tree is this process's until it ends.
+link_into_kernel() {
+	local source
+
+	check_paths
+	source=$("$vm/kernel" source)
+	linux=$source-in-tree
+	once "$linux" copy_kernel
+	objects=$linux-$1
+	exec 8>"$linux.lock"
+	flock 8
+	ln -sfn "$top" "$linux/drivers/accel/foundry_tt"
+	# Another checkout's objects may be newer than this one's sources.
+	if [ "$(readlink "$objects/checkout")" != "$top" ]; then
+		rm -rf "$objects/drivers/accel/foundry_tt"
+		mkdir -p "$objects"
+		ln -sfn "$top" "$objects/checkout"
+	fi
+}
+
+# Hard links, which "sed -i" replaces rather than edits. The KUnit suites need no DRM, so the
+# two lines go above drivers/accel.
+# shellcheck disable=SC2016
+copy_kernel() {
+	cp -al "$source/." "$1"
+	sed -i '$a source "drivers/accel/foundry_tt/Kconfig"' "$1/drivers/Kconfig"
+	sed -i '$a obj-y += accel/foundry_tt/' "$1/drivers/Makefile"
 }
