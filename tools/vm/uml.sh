@@ -14,7 +14,7 @@ guest_command() {
 	local card
 
 	guest=("$kernel_dir/linux" "mem=$mem" rootfstype=hostfs rootflags=/ rw "init=$run/init"
-		"uml_dir=$run" stderr=1 console=stderr con=null ssl=null "ssl0=fd:3,fd:4"
+		"uml_dir=$run" con=null "con0=null,fd:1" ssl=null "ssl0=fd:3,fd:4"
 		"${kernel_options[@]}")
 	for ((card = 0; card < cards; card++)); do
 		guest+=("virtio_uml.device=$run/card$card.socket:$VIRTIO_PCI_ID")

@@ -18,7 +18,7 @@ static const char *after(const char *line, const char *words)
 	return !strncmp(line, words, length) && line[length] == ' ' ? line + length + 1 : NULL;
 }
 
-static int milliseconds(const char *text, char *reply, size_t size)
+static int parse_delay(const char *text, char *reply, size_t size)
 {
 	char *end;
 	unsigned long ms = strtoul(text, &end, 0);
@@ -51,14 +51,14 @@ int command_run(const char *line, char *reply, size_t size)
 	} else if (!strcmp(line, "unplug")) {
 		card.unplug_at = 0;
 	} else if (after(line, "unplug")) {
-		ms = milliseconds(after(line, "unplug"), reply, size);
+		ms = parse_delay(after(line, "unplug"), reply, size);
 		if (ms < 0)
 			return ms;
 		card.unplug_at = now_ns() + ms * NS_PER_MS;
 	} else if (!strcmp(line, "fault reset-fails")) {
 		card.reset_fails = true;
 	} else if (after(line, "fault reset-slow")) {
-		ms = milliseconds(after(line, "fault reset-slow"), reply, size);
+		ms = parse_delay(after(line, "fault reset-slow"), reply, size);
 		if (ms < 0)
 			return ms;
 		card.reset_extra_ms = ms;

@@ -14,21 +14,20 @@
 #define SLICE_NS		(100 * NS_PER_US)
 #define MAX_SLICE_CLOCKS	4096u
 
-#define SYMBOL(name)	typeof(name) *name
 #define OPTIONAL(name)	(lib.name = dlsym(handle, #name))
 #define REQUIRED(name)	require(OPTIONAL(name), path, #name)
 
 static struct {
-	SYMBOL(libttsim_set_pci_dma_mem_callbacks);
-	SYMBOL(libttsim_init);
-	SYMBOL(libttsim_exit);
-	SYMBOL(libttsim_pci_config_rd32);
-	SYMBOL(libttsim_pci_mem_rd_bytes);
-	SYMBOL(libttsim_pci_mem_wr_bytes);
-	SYMBOL(libttsim_clock);
-	SYMBOL(ftt_model_command);
-	SYMBOL(ftt_model_idle);
-	SYMBOL(ftt_model_reset);
+	typeof(libttsim_set_pci_dma_mem_callbacks) *libttsim_set_pci_dma_mem_callbacks;
+	typeof(libttsim_init) *libttsim_init;
+	typeof(libttsim_exit) *libttsim_exit;
+	typeof(libttsim_pci_config_rd32) *libttsim_pci_config_rd32;
+	typeof(libttsim_pci_mem_rd_bytes) *libttsim_pci_mem_rd_bytes;
+	typeof(libttsim_pci_mem_wr_bytes) *libttsim_pci_mem_wr_bytes;
+	typeof(libttsim_clock) *libttsim_clock;
+	typeof(ftt_model_command) *ftt_model_command;
+	typeof(ftt_model_idle) *ftt_model_idle;
+	typeof(ftt_model_reset) *ftt_model_reset;
 } lib;
 
 static uint64_t bar_base[PCI_STD_NUM_BARS];

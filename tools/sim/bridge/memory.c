@@ -90,7 +90,7 @@ void *memory_at(uint64_t address, uint64_t size)
 	return range->bytes + (address - range->first);
 }
 
-static void fault(uint64_t address, bool write)
+static void refuse(uint64_t address, bool write)
 {
 	card.iommu_faults++;
 	if (!card.expect_iommu_faults)
@@ -123,7 +123,7 @@ static uint32_t dma(uint64_t address, uint8_t *data, uint32_t size, bool write)
 		struct range *range = find(at, at);
 
 		if (!range || (write && !range->writable)) {
-			fault(at, write);
+			refuse(at, write);
 			break;
 		}
 		part = MIN(size - done, range->last - at + 1);

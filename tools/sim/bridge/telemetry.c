@@ -75,7 +75,7 @@ static void set_tag(enum tag tag, uint32_t value)
 	arc_access(arc_read(ARC_VALUES_POINTER) + entry.index * sizeof(value), &value, true);
 }
 
-static unsigned long below(unsigned long limit, const char *text, const char *what)
+static unsigned long parse(unsigned long limit, const char *text, const char *what)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 0);
@@ -92,9 +92,9 @@ void telemetry_describe_board(const struct board *board)
 	uint32_t banks = (1 << BANKS) - 1, trained = 0;
 
 	if (board->fuse_columns)
-		fused = below(1 << COLUMNS, board->fuse_columns, "the mask of fused columns");
+		fused = parse(1 << COLUMNS, board->fuse_columns, "the mask of fused columns");
 	if (board->fuse_bank)
-		banks ^= 1 << below(BANKS, board->fuse_bank, "the fused bank");
+		banks ^= 1 << parse(BANKS, board->fuse_bank, "the fused bank");
 	else if (p100a)
 		banks >>= 1;
 	for (unsigned int bank = 0; bank < BANKS; bank++)
