@@ -19,6 +19,7 @@
 /* The firmware's own. */
 #define FTT_L1_BOOT		0x0
 #define FTT_L1_MAILBOX		0x40
+#define FTT_L1_PROCESSOR(p)	(FTT_L1_MAILBOX + 0x20 + (p) * 0x40)	/* its part of that */
 #define FTT_L1_PAGE_CACHE	0x800	/* pieces of host page tables, for BRISC and NCRISC */
 #define FTT_PAGE_CACHE_BYTES	0x400
 #define FTT_L1_CHUNK		0x1000	/* the commands that are running */
@@ -60,7 +61,9 @@
  * from the top; an image must leave the stack at least FTT_MIN_STACK_BYTES.
  */
 #define FTT_PRIVATE_RAM		0xffb00000
-#define FTT_PRIVATE_BYTES(p)	((p) < FTT_TRISC0 ? 0x2000 : 0x1000)
+#define FTT_MOVER_RAM_BYTES	0x2000
+#define FTT_TRISC_RAM_BYTES	0x1000
+#define FTT_PRIVATE_BYTES(p)	((p) < FTT_TRISC0 ? FTT_MOVER_RAM_BYTES : FTT_TRISC_RAM_BYTES)
 #define FTT_MIN_STACK_BYTES	0x100
 
 #if !defined(__ASSEMBLER__) && !defined(__cplusplus)

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes a core from reset to its place in the group. */
+#include <ftt/sync.h>
+
+#include "firmware.h"
+
+/* Long enough for anything that was in flight at the reset to have landed. */
+#define SETTLE_POLLS	100000
+
+/* Writes a word of the host's struct ftt_reports. */
+void report(u32 offset, u32 value)
+{
+	ftt_noc_store(FTT_NOC_PCIE, boot_info->reports + offset, boot_info->nonce + value);
+}
+
+static void find_place(void)
+{
+	u32 coord = ftt_word(FTT_NIU(0) + FTT_NIU_COORD) % (1 << 2 * FTT_NOC_Y_SHIFT);
+	u32 row = (coord >> FTT_NOC_Y_SHIFT) - ftt_group->first_y, column = 0;
+
+	while (ftt_core_at(column, row) != coord)
+		column++;
+	ftt_mailbox->coord = coord;
+	ftt_mailbox->column = column;
+	ftt_mailbox->row = row;
+	ftt_mailbox->index = row * ftt_group->width + column;
+}
+
+/*
+ * A reset does not cancel transfers, and the host reuses memory once this boot is
+ * reported. A multicast leaves its count at any value, so those cannot be waited for.
+ */
+static void settle_noc(u32 noc)
+{
+	u32 polls = SETTLE_POLLS;
+
+	for (u32 id = 0; id < FTT_NIU_IDS; id++)
+		if (id != FTT_ID_MULTICAST && id != FTT_ID_RELEASE)
+			while (ftt_niu_pending(noc, id) && polls)
+				polls--;
+	ftt_word(FTT_NIU(noc) + FTT_NIU_CLEAR_PENDING) = (1 << FTT_NIU_IDS) - 1;
+}
+
+/* The others arrive at the first core of their row, and those at the leader. */
+static void join_group(struct core *core)
+{
+	u32 column = ftt_mailbox->column, row = ftt_mailbox->row;
+
+	if (!column)
+		core->gathers = ftt_group->width - 1 + (row ? 0 : ftt_group->height - 1);
+	core->parent = ftt_core_at(0, column ? row : 0);
+}
+
+static _Noreturn void follow(struct core *core)
+{
+	for (;;) {
+		ftt_wait(signals->go != core->go, FTT_WAIT_NONE, 0);
+		core->go = signals->go;
+		run_op(core);
+		/* NoC 1 flows towards the leader, and NCRISC is not using it now. */
+		ftt_atomic_add(1, FTT_ID_FIRMWARE, core->parent, (u32)signals->arrivals, 1);
+	}
+}
+
+void entry_brisc(void)
+{
+	struct core core = {};
+	bool healthy;
+
+	find_place();
+	for (u32 noc = 0; noc < FTT_NOCS; noc++)
+		settle_noc(noc);
+	healthy = health_check();
+	/* Nothing of the previous client's may remain. */
+	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
+	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
+	join_group(&core);
+	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
+	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);
+	if (ftt_core_index())
+		follow(&core);
+	lead(&core);
+}
+
+void entry_worker(u32 processor)
+{
+	if (processor >= FTT_TRISC0) {
+		/* Fused instructions would break the recording of a replay. */
+		asm volatile("csrs %0, %1" :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_FUSION));
+		health_assist(processor);
+	}
+	serve_launches(processor);
+}

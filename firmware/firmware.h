@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the parts of the firmware share. One image serves all five processors, and keeps
+ * its state on their stacks and in L1, since private RAM belongs to the kernels.
+ */
+#ifndef FIRMWARE_H
+#define FIRMWARE_H
+
+#include <foundry_tt/queue.h>
+#include <ftt/core.h>
+
+/*
+ * The kit is built for BRISC. Code that other processors run too finds its words through
+ * tp, and uses none of the kit's waits.
+ */
+register volatile struct ftt_processor *self asm("tp");
+
+/* Words of the firmware's own, after the mailbox. The host zeroes both before a boot. */
+struct signals {
+	u32 go;			/* the leader's latest release: a serial and a command's address */
+	u32 launch;		/* BRISC's, to the other processors: the same, with their bits */
+	u32 test_step;		/* how far BRISC has taken the health check */
+	u32 unused;
+	u32 arrivals[4];	/* from the cores that this one gathers */
+};
+
+#define signals		((volatile struct signals *)(FTT_L1_MAILBOX + sizeof(struct ftt_mailbox)))
+#define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
+#define program_info	((const struct ftt_program_info *)FTT_L1_PROGRAM)
+
+#define SIGNAL_ADDRESS_BITS	13
+#define SIGNAL_SERIAL		(1 << (SIGNAL_ADDRESS_BITS + FTT_PROCESSORS))
+#define SIGNAL_PROCESSOR(p)	(1 << (SIGNAL_ADDRESS_BITS + (p)))
+
+_Static_assert(sizeof(struct ftt_mailbox) % 16 == 0, "atomics need an aligned word");
+_Static_assert(FTT_L1_MAILBOX + sizeof(struct ftt_mailbox) + sizeof(struct signals) <=
+	       FTT_L1_PAGE_CACHE, "the mailbox fits");
+_Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= 1 << SIGNAL_ADDRESS_BITS, "addresses fit");
+
+ftt_inline const struct ftt_command *signal_command(u32 signal)
+{
+	return (const struct ftt_command *)(signal % (1 << SIGNAL_ADDRESS_BITS));
+}
+
+#define await(condition) do {	\
+	ftt_fence();		\
+} while (!(condition))
+
+/* What BRISC remembers from one op to the next. */
+struct core {
+	u32 go;
+	u32 gathered;		/* arrivals so far */
+	u32 gathers;		/* arrivals in each op */
+	u32 parent;		/* where this core's own arrival goes */
+	u32 program_id;		/* what the instruction caches may hold */
+	u32 nr_args;
+};
+
+/* boot.c */
+_Noreturn void entry_brisc(void);
+_Noreturn void entry_worker(u32 processor);
+void report(u32 offset, u32 value);
+
+/* health.c */
+bool health_check(void);
+void health_assist(u32 processor);
+
+/* launch.c */
+void run_op(struct core *core);
+_Noreturn void serve_launches(u32 processor);
+_Noreturn void abort_kernel(enum ftt_state state, u32 code);
+void flush_log(void);
+
+/* leader.c */
+_Noreturn void lead(struct core *core);
+
+#endif

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs one op on one core: starts its kernels cleanly, and ends them however they end. */
+#include <ftt/buffer.h>
+#include <ftt/tensix.h>
+
+#include "firmware.h"
+
+/* Words between a kernel's variables and its stack. */
+#define GUARD_WORDS	4
+#define GUARD		0x57ac6a2d
+
+#define LOGS_BYTES	(FTT_PROCESSORS * FTT_LOG_BYTES)
+
+ftt_inline void copy_words(u32 to, u32 from, u32 bytes)
+{
+	for (u32 at = 0; at < bytes; at += sizeof(u32))
+		ftt_word(to + at) = ftt_word(from + at);
+}
+
+ftt_inline void zero_words(u32 start, u32 end)
+{
+	for (u32 at = start; at < end; at += sizeof(u32))
+		ftt_word(at) = 0;
+}
+
+ftt_inline void set_up_memory(const struct ftt_image_info *image)
+{
+	for (u32 i = 0; i < image->nr_segments; i++) {
+		struct ftt_segment_info segment = image->segment[i];
+
+		if (segment.to != segment.from)
+			copy_words(segment.to, segment.from, segment.file_bytes);
+		zero_words(segment.to + segment.file_bytes, segment.to + segment.memory_bytes);
+	}
+}
+
+/* An op is over only when its transfers and its coprocessor work are. */
+ftt_inline void drain(u32 processor)
+{
+	self->state = FTT_STATE_DRAINING;
+	if (processor >= FTT_TRISC0) {
+		tt_wait_at(FTT_TENSIX_THREAD_IDLE);
+		return;
+	}
+	/* NCRISC is number 1, like its NoC and its command slot. */
+	ftt_consume((u32)&((struct ftt_niu_command *)(FTT_NIU(processor) +
+						      FTT_NIU_SLOT(processor)))->busy);
+	while ((ftt_word(FTT_NIU(processor) + FTT_NIU_PENDING(FTT_ID_READ)) |
+		ftt_word(FTT_NIU(processor) + FTT_NIU_PENDING(FTT_ID_WRITE)) |
+		ftt_word(FTT_NIU(processor) + FTT_NIU_PENDING(FTT_ID_SIGNAL))) & UINT8_MAX) {
+		ftt_fence();
+		if (ftt_mailbox->stop)
+			ftt_abort(FTT_STATE_STOPPED, 0);
+	}
+}
+
+/* @nr_args is how many arguments this processor had last time; the rest are zero. */
+ftt_inline void run_kernel(u32 processor, const struct ftt_command *command, u32 *nr_args)
+{
+	const struct ftt_image_info *image = &program_info->image[processor];
+	u32 args = FTT_L1_ARGS(processor), count = command->nr_args[processor];
+	volatile u32 *guard = (u32 *)image->data_end;
+	u32 code, damage = 0;
+
+	self->state = FTT_STATE_RUNNING;
+	self->blocks = 0;
+	self->stack_limit = (u32)(guard + GUARD_WORDS);
+	if (processor < FTT_TRISC0) {
+		self->barriers = 0;
+		for (u32 i = 0; i < FTT_PAGE_CACHE_LINES; i++)
+			self->page_tag[i] = 0;
+	}
+	copy_words(args, command->args[processor], count * sizeof(u32));
+	zero_words(args + count * sizeof(u32), args + *nr_args * sizeof(u32));
+	*nr_args = count;
+	set_up_memory(image);
+#pragma GCC unroll 4
+	for (u32 i = 0; i < GUARD_WORDS; i++)
+		guard[i] = GUARD;
+
+	code = ((u32 (*)(const u32 *))image->entry)((const u32 *)args);
+
+#pragma GCC unroll 4
+	for (u32 i = 0; i < GUARD_WORDS; i++)
+		damage |= guard[i] ^ GUARD;
+	if (damage)
+		ftt_abort(FTT_STATE_OVERFLOW, 0);
+	if (code)
+		ftt_fail(code);
+	drain(processor);
+	self->state = FTT_STATE_IDLE;
+}
+
+/* An idle processor has nothing to stop, and BRISC launches nothing once asked to. */
+void serve_launches(u32 processor)
+{
+	u32 launch = 0, nr_args = 0;
+
+	for (;;) {
+		await(signals->launch != launch);
+		launch = signals->launch;
+		if (launch & SIGNAL_PROCESSOR(processor)) {
+			run_kernel(processor, signal_command(launch), &nr_args);
+			self->done = launch;
+		}
+	}
+}
+
+void flush_log(void)
+{
+	ftt_write(ftt_arg_buffer(ftt_mailbox->log), ftt_core_index() * LOGS_BYTES, FTT_L1_LOG(0),
+		  LOGS_BYTES);
+	ftt_write_wait();
+}
+
+ftt_inline bool is_done(u32 processor, u32 launch)
+{
+	return !(launch & SIGNAL_PROCESSOR(processor)) ||
+	       ftt_mailbox->processor[processor].done == launch;
+}
+
+/* Runs the command that core->go names, and gathers the cores that arrive at this one. */
+void run_op(struct core *core)
+{
+	const struct ftt_command *command = signal_command(core->go);
+	u32 launch = core->go | command->processors * SIGNAL_PROCESSOR(0), log = command->log;
+
+	if (command->program_id != core->program_id) {
+		core->program_id = command->program_id;
+		ftt_word(FTT_ICACHE_INVALIDATE) = (1 << FTT_PROCESSORS) - 1;
+	}
+	ftt_mailbox->op = command->op;
+	ftt_mailbox->semaphores = command->semaphores;
+	ftt_mailbox->log = log;
+	/* TRISC1 and TRISC2 may look at it before TRISC0 has started. */
+	ftt_mailbox->processor[FTT_TRISC0].blocks = 0;
+	copy_words(FTT_L1_CBS, command->cbs, command->nr_cbs * FTT_CB_BYTES);
+	for (u32 processor = 0; log && processor < FTT_PROCESSORS; processor++)
+		ftt_word(FTT_L1_LOG(processor)) = 0;
+	signals->launch = launch;
+
+	if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
+		run_kernel(FTT_BRISC, command, &core->nr_args);
+#pragma GCC unroll 4
+	for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
+		if (!is_done(processor, launch))
+			ftt_wait(is_done(processor, launch), FTT_WAIT_PROCESSOR, processor);
+	/* A processor that fails is done too, but has set this first. */
+	ftt_fence();
+	ftt_gives_up();
+	if (log) {
+		flush_log();
+		ftt_mailbox->log = 0;
+	}
+	if (core->gathers) {
+		u32 gathered = core->gathered += core->gathers;
+
+		ftt_wait(signals->arrivals[0] == gathered, FTT_WAIT_BARRIER, 0);
+	}
+}
+
+static bool any_failed(void)
+{
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		u32 state = ftt_mailbox->processor[processor].state;
+
+		if (state == FTT_STATE_FAILED || state == FTT_STATE_OVERFLOW)
+			return true;
+	}
+	return false;
+}
+
+/* If the host asks to stop in the middle of this, it starts again. */
+static void report_stop(void)
+{
+	u32 launch = signals->launch;
+
+	ftt_fence();
+	if (any_failed())
+		report(offsetof(struct ftt_reports, failed), 1);
+	for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
+		await(is_done(processor, launch));
+	ftt_mailbox->stop = 0;
+	if (ftt_mailbox->log)
+		flush_log();
+	report(offsetof(struct ftt_reports, core[ftt_core_index()]), FTT_REPORT_STOPPED);
+}
+
+/* Where every processor ends once its kernel has failed or its group must stop. */
+void abort_kernel(enum ftt_state state, u32 code)
+{
+	u32 processor = self - ftt_mailbox->processor;
+
+	if (self->state == FTT_STATE_RUNNING || self->state == FTT_STATE_DRAINING) {
+		self->code = code;
+		self->state = state;
+	}
+	ftt_mailbox->stop = 1;
+	if (processor == FTT_BRISC)
+		report_stop();
+	else if (processor >= FTT_TRISC0)
+		tt_wait_at(FTT_TENSIX_THREAD_IDLE);
+	self->done = signals->launch;
+	for (;;)
+		;
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The protocol between the driver and its firmware. The two are built together, and
+ * the driver refuses files that carry another FTT_PROTOCOL.
+ */
+#ifndef FOUNDRY_TT_QUEUE_H
+#define FOUNDRY_TT_QUEUE_H
+
+#define FTT_PROTOCOL		1
+
+#ifndef __ASSEMBLER__
+#include <foundry_tt/kernel_abi.h>
+
+#define FTT_MAX_CORES		140
+
+/* What a core needs to report its boot, beside the group's shape. */
+#define FTT_L1_BOOT_INFO	(FTT_L1_GROUP + 0x80)
+
+struct ftt_boot_info {
+	u64 reports;		/* the bus address of a struct ftt_reports */
+	u32 nonce;		/* added to every report, so that stale memory cannot pass for one */
+	u32 after_fault;	/* the coprocessor may be blocked */
+};
+
+enum ftt_report {
+	FTT_REPORT_NONE,
+	FTT_REPORT_HEALTHY,
+	FTT_REPORT_SICK,
+	FTT_REPORT_STOPPED,
+};
+
+/* Host memory that a group's cores write. */
+struct ftt_reports {
+	u32 completed;			/* jobs finished */
+	u32 failed;			/* anything but the nonce: a kernel has failed */
+	u32 core[FTT_MAX_CORES];	/* an enum ftt_report */
+};
+
+/* The control block, at FTT_L1_QUEUE. */
+struct ftt_queue_control {
+	u32 doorbell;		/* slots written since boot */
+};
+
+/* One job in the ring: the first chunk of its commands. */
+struct ftt_slot {
+	u64 address;
+	u32 bytes;
+	u32 reserved[5];
+};
+
+/* A chunk is this header and then commands, all at FTT_L1_CHUNK when they run. */
+struct ftt_chunk {
+	u64 next;		/* zero after the last */
+	u32 next_bytes;
+	u32 reserved;
+};
+
+#define FTT_COMMAND_ALIGN	16
+
+/* A command, followed by what it points at. One that runs nothing ends after @op. */
+struct ftt_command {
+	u16 next;		/* the L1 address of the next in this chunk, or zero */
+	u16 processors;		/* a bit for each that runs */
+	u32 op;			/* for the mailbox */
+	u64 program;		/* the bus address of a struct ftt_program_info */
+	u32 program_id;
+	u16 cbs;		/* this and the next three are L1 addresses */
+	u16 semaphores;
+	u16 log;
+	u16 args[FTT_PROCESSORS];
+	u8 nr_args[FTT_PROCESSORS];
+	u8 nr_cbs;
+	u8 reserved[6];
+};
+
+/* Memory that a processor sets up before each launch. */
+struct ftt_segment_info {
+	u32 to;
+	u32 from;
+	u32 file_bytes;
+	u32 memory_bytes;
+};
+
+struct ftt_image_info {
+	u64 source;		/* the bus address of a copy of the slab */
+	u32 bytes;		/* how much of the slab it fills; zero without an image */
+	u32 entry;
+	u32 reload_offset;	/* data that runs where it loads is fetched for every launch */
+	u32 reload_bytes;
+	u32 data_end;		/* in private RAM */
+	u32 nr_segments;
+	struct ftt_segment_info segment[4];
+};
+
+struct ftt_program_info {
+	struct ftt_image_info image[FTT_PROCESSORS];
+	u32 reloads;		/* some image has data to fetch for every launch */
+	u32 reserved[3];
+};
+
+_Static_assert(sizeof(struct ftt_slot) == FTT_SLOT_BYTES, "slot");
+_Static_assert(sizeof(struct ftt_command) % FTT_COMMAND_ALIGN == 0, "command");
+_Static_assert(sizeof(struct ftt_cb_state) == FTT_CB_BYTES, "circular buffer");
+_Static_assert(FTT_L1_GROUP + sizeof(struct ftt_group_info) <= FTT_L1_BOOT_INFO, "group");
+_Static_assert(FTT_L1_PROGRAM + sizeof(struct ftt_program_info) <= FTT_L1_FIRMWARE, "program");
+_Static_assert(!(FTT_RING_SLOTS & (FTT_RING_SLOTS - 1)), "the ring is a power of two");
+
+#endif
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* Semaphores and barriers between the cores of a group. */
+#ifndef FTT_SYNC_H
+#define FTT_SYNC_H
+
+#include <ftt/noc.h>
+
+ftt_inline u32 ftt_semaphore_address(s32 id)
+{
+	return ftt_mailbox->semaphores + (FTT_BARRIER_SEMAPHORES + id) * FTT_SEMAPHORE_BYTES;
+}
+
+/* The old value comes back into a word that nothing reads. */
+ftt_inline void ftt_atomic_add(u32 noc, u32 id, u32 coord, u32 address, u32 value)
+{
+	volatile struct ftt_niu_command *niu = ftt_niu(noc);
+
+	if (niu->busy)
+		ftt_wait(!niu->busy, FTT_WAIT_NOC, id);
+	niu->operand = value;
+	ftt_niu_issue(noc, FTT_NOC_ATOMIC, id, coord, address, (u32)&ftt_mailbox->discard,
+		      FTT_NIU_ATOMIC_ADD);
+}
+
+/**
+ * ftt_semaphore_add() - Add to a semaphore on any core of the group; for BRISC and NCRISC.
+ * @coord: The core, from ftt_core_coord().
+ * @id: Below the RUN's ``semaphores``. Each starts at zero.
+ * @value: How much.
+ *
+ * This may overtake writes: call ftt_write_wait() first to announce data.
+ */
+void ftt_semaphore_add(u32 coord, s32 id, u32 value);
+
+/**
+ * ftt_semaphore_wait() - Wait until this core's semaphore has reached a value.
+ * @id: The semaphore.
+ * @value: The least that ends the wait.
+ */
+ftt_inline void ftt_semaphore_wait(u32 id, u32 value)
+{
+	u32 address = ftt_semaphore_address(id);
+
+	ftt_wait(ftt_word(address) >= value, FTT_WAIT_SEMAPHORE, id);
+}
+
+/**
+ * ftt_barrier() - Wait until every core of the group is here and its writes have landed.
+ *
+ * Call it from BRISC or from NCRISC, the same one throughout a program.
+ */
+void ftt_barrier(void);
+
+#endif

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+# Rules that build kernels. After `include .../kit.mk`, NAME.PROCESSOR.elf is made from
+# NAME.c, for brisc, ncrisc, trisc0, trisc1 or trisc2. One source can serve several:
+# FTT_PROCESSOR tells it which.
+#
+#   FTT_CFLAGS        more compiler flags
+#   FTT_STACK_CHECK   1 checks the stack at every call; 0 only when the kernel returns
+#   FTT_OUT           a prefix for the images, such as build/
+
+FTT_KIT := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+# The headers in foundry_tt/ lie in the kit once it is installed.
+FTT_INCLUDE := $(if $(wildcard $(FTT_KIT)/foundry_tt),$(FTT_KIT),$(FTT_KIT)/../../include)
+FTT_CROSS ?= riscv64-unknown-elf-
+FTT_STACK_CHECK ?= 1
+
+# The cores have no compressed instructions, and address 0 is memory like any other.
+FTT_ARCH := -misa-spec=2.2 -march=rv32im -mabi=ilp32 -mstrict-align -mno-relax \
+	-fno-delete-null-pointer-checks --param=min-pagesize=0
+FTT_CC = $(FTT_CROSS)gcc $(FTT_ARCH) -std=gnu11 -O2 -g -ffreestanding -fno-strict-aliasing \
+	-fno-tree-loop-distribute-patterns -ffunction-sections -fdata-sections \
+	-Wall -Wextra -Wno-unused-parameter -I$(FTT_KIT) -I$(FTT_INCLUDE)
+FTT_LDFLAGS := -nostdlib -Wl,--gc-sections,--nmagic,--no-warn-rwx-segments
+FTT_CHECK_1 = -finstrument-functions \
+	-finstrument-functions-exclude-file-list=$(FTT_KIT)/,foundry_tt/
+FTT_SOURCES := $(wildcard $(FTT_KIT)/*.c)
+FTT_DEPS := $(FTT_SOURCES) $(wildcard $(FTT_KIT)/ftt/*.h $(FTT_INCLUDE)/foundry_tt/*.h) \
+	$(addprefix $(FTT_KIT)/,kernel.lds.S kit.mk usage.awk)
+FTT_PROCESSORS := brisc ncrisc trisc0 trisc1 trisc2
+ftt_number_brisc := 0
+ftt_number_ncrisc := 1
+ftt_number_trisc0 := 2
+ftt_number_trisc1 := 3
+ftt_number_trisc2 := 4
+
+# $(call ftt_link,PROCESSOR,SCRIPT,SOURCES): the recipe of an image, which prints its sizes.
+define ftt_link
+	@rm -rf $@.tmp && mkdir -p $@.tmp
+	@$(FTT_CROSS)cpp -P -undef -D__ASSEMBLER__ -DFTT_PROCESSOR=$(ftt_number_$(1)) \
+		-I$(FTT_INCLUDE) $(2) -o $@.tmp/link.lds
+	@$(FTT_CC) -DFTT_PROCESSOR=$(ftt_number_$(1)) $(FTT_CHECK_$(FTT_STACK_CHECK)) \
+		$(FTT_CFLAGS) -fcallgraph-info=su -dumpdir $@.tmp/ $(3) $(FTT_SOURCES) \
+		$(FTT_LDFLAGS) -T $@.tmp/link.lds -lgcc -o $@
+	@$(FTT_CROSS)size -A $@ | awk -v image=$@ -f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
+	@rm -rf $@.tmp
+endef
+
+define ftt_rule
+$$(FTT_OUT)%.$(1).elf: %.c $$(FTT_DEPS)
+	$$(call ftt_link,$(1),$$(FTT_KIT)/kernel.lds.S,$$(filter-out $$(FTT_DEPS) %.h,$$^))
+endef
+$(foreach processor,$(FTT_PROCESSORS),$(eval $(call ftt_rule,$(processor))))

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the five kernels of the built-in ops share: this core's part of a plan. */
+#ifndef OPS_H
+#define OPS_H
+
+#include <foundry_tt/ops.h>
+#include <foundry_tt/queue.h>
+#include <ftt/cb.h>
+
+/* The driver refuses an image that was built for another layout of the plan. */
+#define DECLARE_PROTOCOL \
+	static const u32 protocol __attribute__((__used__, __section__(".ftt_protocol"))) = \
+		FTT_PROTOCOL
+
+struct part {
+	u32 i, j;
+	u32 first_row;
+	u32 rows, columns;
+};
+
+/* Returns false if this core has nothing to do. */
+static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part)
+{
+	if (plan->multicast) {
+		part->i = ftt_mailbox->row;
+		part->j = ftt_mailbox->column;
+	} else {
+		part->i = ftt_core_index() / plan->parts_n;
+		part->j = ftt_core_index() - part->i * plan->parts_n;
+	}
+	if (part->i >= plan->parts_m || part->j >= plan->parts_n)
+		return false;
+	part->first_row = part->i * plan->per_m;
+	part->rows = plan->per_m;
+	part->columns = plan->per_n;
+	/* Cores that share operands keep in step, and drop what lies beyond the edge. */
+	if (!plan->multicast) {
+		part->rows = ftt_min(part->rows, plan->mt - part->first_row);
+		part->columns -= part->j + (plan->per_n - 1) * plan->parts_n >= plan->nt;
+	}
+	return true;
+}
+
+/* Steps @at through @total in pieces of at most @step; @count is the size of each. */
+#define for_each_piece(at, count, total, step) \
+	for (u32 at = 0, count; (count = ftt_min((total) - at, step)); at += count)
+
+#define for_each_panel(at, count, plan, part) for_each_piece(at, count, (part)->rows, (plan)->panel)
+
+/* A block is the tiles that fill a half of Dst. */
+#define for_each_block(at, count, total) for_each_piece(at, count, total, FTT_DST_TILES)
+
+void copy(const struct ftt_op_plan *op);
+void fill(const struct ftt_op_plan *op);
+
+#endif
