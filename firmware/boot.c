@@ -20,10 +20,10 @@ static void find_place(void)
 
 	while (ftt_core_at(column, row) != coord)
 		column++;
-	ftt_mailbox->coord = coord;
-	ftt_mailbox->column = column;
-	ftt_mailbox->row = row;
-	ftt_mailbox->index = row * ftt_group->width + column;
+	ftt_core->coord = coord;
+	ftt_core->column = column;
+	ftt_core->row = row;
+	ftt_core->index = row * ftt_group->width + column;
 }
 
 /*
@@ -44,7 +44,7 @@ static void settle_noc(u32 noc)
 /* The others arrive at the first core of their row, and those at the leader. */
 static void join_group(struct core *core)
 {
-	u32 column = ftt_mailbox->column, row = ftt_mailbox->row;
+	u32 column = ftt_core->column, row = ftt_core->row;
 
 	if (!column)
 		core->gathers = ftt_group->width - 1 + (row ? 0 : ftt_group->height - 1);

@@ -16,7 +16,7 @@
 register volatile struct ftt_processor *self asm("tp");
 
 /* Words of the firmware's own, after the mailbox. The host zeroes both before a boot. */
-struct signals {
+struct signal_words {
 	u32 go;			/* the leader's latest release: a serial and a command's address */
 	u32 launch;		/* BRISC's, to the other processors: the same, with their bits */
 	u32 test_step;		/* how far BRISC has taken the health check */
@@ -24,7 +24,7 @@ struct signals {
 	u32 arrivals[4];	/* from the cores that this one gathers */
 };
 
-#define signals		((volatile struct signals *)(FTT_L1_MAILBOX + sizeof(struct ftt_mailbox)))
+#define signals		((volatile struct signal_words *)(ftt_core + 1))
 #define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
 #define program_info	((const struct ftt_program_info *)FTT_L1_PROGRAM)
 
@@ -33,8 +33,8 @@ struct signals {
 #define SIGNAL_PROCESSOR(p)	(1 << (SIGNAL_ADDRESS_BITS + (p)))
 
 _Static_assert(sizeof(struct ftt_mailbox) % 16 == 0, "atomics need an aligned word");
-_Static_assert(FTT_L1_MAILBOX + sizeof(struct ftt_mailbox) + sizeof(struct signals) <=
-	       FTT_L1_PAGE_CACHE, "the mailbox fits");
+_Static_assert(sizeof(struct ftt_mailbox) + sizeof(struct signal_words) <= FTT_MAILBOX_BYTES,
+	       "the mailbox fits");
 _Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= 1 << SIGNAL_ADDRESS_BITS, "addresses fit");
 
 ftt_inline const struct ftt_command *signal_command(u32 signal)

@@ -98,7 +98,7 @@ void health_assist(u32 processor)
 static void await_step(enum step step)
 {
 	for (u32 processor = FTT_TRISC0; processor <= FTT_TRISC2; processor++)
-		ftt_wait(ftt_mailbox->processor[processor].done == step, FTT_WAIT_PROCESSOR,
+		ftt_wait(ftt_core->processor[processor].done == step, FTT_WAIT_PROCESSOR,
 			 processor);
 }
 

@@ -49,7 +49,7 @@ ftt_inline void drain(u32 processor)
 		ftt_word(FTT_NIU(processor) + FTT_NIU_PENDING(FTT_ID_WRITE)) |
 		ftt_word(FTT_NIU(processor) + FTT_NIU_PENDING(FTT_ID_SIGNAL))) & UINT8_MAX) {
 		ftt_fence();
-		if (ftt_mailbox->stop)
+		if (ftt_core->stop)
 			ftt_abort(FTT_STATE_STOPPED, 0);
 	}
 }
@@ -99,16 +99,16 @@ void serve_launches(u32 processor)
 	for (;;) {
 		await(signals->launch != launch);
 		launch = signals->launch;
-		if (launch & SIGNAL_PROCESSOR(processor)) {
+		if (launch & SIGNAL_PROCESSOR(processor))
 			run_kernel(processor, signal_command(launch), &nr_args);
-			self->done = launch;
-		}
+		/* Also after sitting one out, or the serial could wrap around to an old value. */
+		self->done = launch;
 	}
 }
 
 void flush_log(void)
 {
-	ftt_write(ftt_arg_buffer(ftt_mailbox->log), ftt_core_index() * LOGS_BYTES, FTT_L1_LOG(0),
+	ftt_write(ftt_arg_buffer(ftt_core->log), ftt_core_index() * LOGS_BYTES, FTT_L1_LOG(0),
 		  LOGS_BYTES);
 	ftt_write_wait();
 }
@@ -116,7 +116,7 @@ void flush_log(void)
 ftt_inline bool is_done(u32 processor, u32 launch)
 {
 	return !(launch & SIGNAL_PROCESSOR(processor)) ||
-	       ftt_mailbox->processor[processor].done == launch;
+	       ftt_core->processor[processor].done == launch;
 }
 
 /* Runs the command that core->go names, and gathers the cores that arrive at this one. */
@@ -129,11 +129,11 @@ void run_op(struct core *core)
 		core->program_id = command->program_id;
 		ftt_word(FTT_ICACHE_INVALIDATE) = (1 << FTT_PROCESSORS) - 1;
 	}
-	ftt_mailbox->op = command->op;
-	ftt_mailbox->semaphores = command->semaphores;
-	ftt_mailbox->log = log;
+	ftt_core->op = command->op;
+	ftt_core->semaphores = command->semaphores;
+	ftt_core->log = log;
 	/* TRISC1 and TRISC2 may look at it before TRISC0 has started. */
-	ftt_mailbox->processor[FTT_TRISC0].blocks = 0;
+	ftt_core->processor[FTT_TRISC0].blocks = 0;
 	copy_words(FTT_L1_CBS, command->cbs, command->nr_cbs * FTT_CB_BYTES);
 	for (u32 processor = 0; log && processor < FTT_PROCESSORS; processor++)
 		ftt_word(FTT_L1_LOG(processor)) = 0;
@@ -150,7 +150,7 @@ void run_op(struct core *core)
 	ftt_gives_up();
 	if (log) {
 		flush_log();
-		ftt_mailbox->log = 0;
+		ftt_core->log = 0;
 	}
 	if (core->gathers) {
 		u32 gathered = core->gathered += core->gathers;
@@ -162,7 +162,7 @@ void run_op(struct core *core)
 static bool any_failed(void)
 {
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
-		u32 state = ftt_mailbox->processor[processor].state;
+		u32 state = ftt_core->processor[processor].state;
 
 		if (state == FTT_STATE_FAILED || state == FTT_STATE_OVERFLOW)
 			return true;
@@ -180,8 +180,8 @@ static void report_stop(void)
 		report(offsetof(struct ftt_reports, failed), 1);
 	for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
 		await(is_done(processor, launch));
-	ftt_mailbox->stop = 0;
-	if (ftt_mailbox->log)
+	ftt_core->stop = 0;
+	if (ftt_core->log)
 		flush_log();
 	report(offsetof(struct ftt_reports, core[ftt_core_index()]), FTT_REPORT_STOPPED);
 }
@@ -189,13 +189,13 @@ static void report_stop(void)
 /* Where every processor ends once its kernel has failed or its group must stop. */
 void abort_kernel(enum ftt_state state, u32 code)
 {
-	u32 processor = self - ftt_mailbox->processor;
+	u32 processor = self - ftt_core->processor;
 
 	if (self->state == FTT_STATE_RUNNING || self->state == FTT_STATE_DRAINING) {
 		self->code = code;
 		self->state = state;
 	}
-	ftt_mailbox->stop = 1;
+	ftt_core->stop = 1;
 	if (processor == FTT_BRISC)
 		report_stop();
 	else if (processor >= FTT_TRISC0)

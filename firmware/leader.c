@@ -33,7 +33,7 @@ static void advance_chunk(struct leader *leader, u32 bytes)
 	ftt_noc_wait(FTT_ID_FIRMWARE);
 	open_members(leader);
 	ftt_multicast(&leader->members, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
-	ftt_noc_write(ftt_mailbox->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
+	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_multicast_wait(&leader->members);
 	ftt_write_wait();
 	if (chunk->next)

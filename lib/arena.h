@@ -3,10 +3,9 @@
 #ifndef FTT_ARENA_H
 #define FTT_ARENA_H
 
-#include "reason.h"
+#include <foundry_tt/kernel_abi.h>
 
-/* The driver's capacity. That it equals Blackhole's own count is a coincidence. */
-#define FTT_MAX_BANKS		8
+#include "reason.h"
 
 #define FTT_L1_ALIGN		16
 #define FTT_DRAM_ALIGN		64

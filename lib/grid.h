@@ -3,16 +3,12 @@
 #ifndef FTT_GRID_H
 #define FTT_GRID_H
 
+#include <foundry_tt/regs.h>
+
 #include "arena.h"
 
 #define FTT_GRID_COLUMNS	14
 #define FTT_GRID_ROWS		10
-#define FTT_NOCS		2
-
-/* A translated coordinate, packed as the NIU and the TLB windows take it. */
-#define FTT_NOC_XY(x, y)	((x) | (y) << 6)
-#define FTT_NOC_ARC		FTT_NOC_XY(8, 0)
-#define FTT_NOC_PCIE		FTT_NOC_XY(19, 24)
 
 /* The telemetry tags that describe the grid. */
 #define FTT_TAG_GDDR_STATUS	22

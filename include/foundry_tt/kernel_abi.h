@@ -14,7 +14,9 @@
 #define FTT_VECTOR_ABORT	(FTT_L1_FIRMWARE + 4 * FTT_PROCESSORS)
 #define FTT_VECTOR_FLUSH_LOG	(FTT_VECTOR_ABORT + 4)
 
+/* The driver's capacity. That it equals Blackhole's own count is a coincidence. */
 #define FTT_MAX_BANKS		8
+
 #define FTT_MAX_COLUMNS		16
 #define FTT_NOCS		2
 

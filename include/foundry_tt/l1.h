@@ -19,6 +19,7 @@
 /* The firmware's own. */
 #define FTT_L1_BOOT		0x0
 #define FTT_L1_MAILBOX		0x40
+#define FTT_MAILBOX_BYTES	0x1c0
 #define FTT_L1_PROCESSOR(p)	(FTT_L1_MAILBOX + 0x20 + (p) * 0x40)	/* its part of that */
 #define FTT_L1_PAGE_CACHE	0x800	/* pieces of host page tables, for BRISC and NCRISC */
 #define FTT_PAGE_CACHE_BYTES	0x400
@@ -67,6 +68,7 @@
 #define FTT_MIN_STACK_BYTES	0x100
 
 #if !defined(__ASSEMBLER__) && !defined(__cplusplus)
+_Static_assert(FTT_L1_MAILBOX + FTT_MAILBOX_BYTES <= FTT_L1_PAGE_CACHE, "mailbox");
 _Static_assert(FTT_L1_PAGE_CACHE + 2 * FTT_PAGE_CACHE_BYTES <= FTT_L1_CHUNK, "page caches");
 _Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_NEXT_CHUNK, "chunk");
 _Static_assert(FTT_L1_NEXT_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_PROGRAM, "next chunk");

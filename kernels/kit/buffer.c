@@ -71,7 +71,7 @@ static __attribute__((__noinline__)) void linear(const struct ftt_buffer *buffer
 			if (control == FTT_NOC_READ)
 				length = DRAM_READ_BYTES;
 		} else if (buffer->kind == FTT_BUFFER_OWN_L1) {
-			coord = ftt_mailbox->coord;
+			coord = ftt_core->coord;
 		} else if (buffer->kind == FTT_BUFFER_HOST) {
 			u32 within = offset % FTT_PAGE_BYTES;
 

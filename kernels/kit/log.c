@@ -36,7 +36,7 @@ void ftt_printf(const char *format, ...)
 {
 	va_list args;
 
-	if (!ftt_mailbox->log)
+	if (!ftt_core->log)
 		return;
 	va_start(args, format);
 	for (const char *at = format; *at; at++) {

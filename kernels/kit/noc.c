@@ -37,7 +37,7 @@ void ftt_l1_fill(u32 to, u32 value, u32 bytes)
 	for (u32 at = 0; at < FILL_SEED_BYTES; at += sizeof(value))
 		ftt_word(to + at) = value;
 	for (u32 done = FILL_SEED_BYTES; done < bytes; done *= 2) {
-		ftt_noc_write(ftt_mailbox->coord, to + done, to, ftt_min(done, bytes - done));
+		ftt_noc_write(ftt_core->coord, to + done, to, ftt_min(done, bytes - done));
 		ftt_write_wait();
 	}
 }
@@ -46,7 +46,7 @@ void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width
 {
 	u32 first = ftt_core_at(column, row);
 	u32 last = ftt_core_at(column + width - 1, row + height - 1);
-	bool inside = ftt_mailbox->column - column < width && ftt_mailbox->row - row < height;
+	bool inside = ftt_core->column - column < width && ftt_core->row - row < height;
 
 	/* NoC 1 flows the other way, so it starts at the other corner. */
 	mc->corners = FTT_NOC ? first | last << FTT_NIU_START_SHIFT :

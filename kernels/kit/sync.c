@@ -22,7 +22,7 @@ void ftt_barrier(void)
 	struct ftt_multicast all;
 
 	ftt_write_wait();
-	if (ftt_mailbox->coord != root) {
+	if (ftt_core->coord != root) {
 		ftt_semaphore_add(root, ARRIVED, 1);
 		ftt_wait(ftt_word(released) == round, FTT_WAIT_BARRIER, 0);
 		return;

@@ -74,7 +74,7 @@ static void read_tiles(const struct ftt_op_plan *op)
 		return;
 	/* Neighbours swap roles, so that the larger operand travels on both NoCs. */
 	if (!plan->multicast)
-		operand ^= (ftt_mailbox->column + ftt_mailbox->row) % 2;
+		operand ^= (ftt_core->column + ftt_core->row) % 2;
 	if (operand == FTT_CB_A)
 		sink_open(&sink, op, &part);
 	stream_open(&stream, op, &part, operand, operand == FTT_CB_A ? &sink : NULL);

@@ -19,17 +19,17 @@
  */
 ftt_inline void ftt_block_begin(void)
 {
-	volatile struct ftt_processor *first = &ftt_mailbox->processor[FTT_TRISC0];
+	volatile struct ftt_processor *first = &ftt_core->processor[FTT_TRISC0];
 	u32 begun = ftt_self->blocks;
 
 	ftt_fence();
 	if (FTT_PROCESSOR == FTT_TRISC0) {
-		if (ftt_mailbox->stop)
+		if (ftt_core->stop)
 			ftt_abort(FTT_STATE_STOPPED, 0);
 	} else if (first->blocks == begun) {
 		ftt_self->wait = FTT_WAIT_PROCESSOR | FTT_TRISC0 << FTT_WAIT_DETAIL_SHIFT;
 		while (first->blocks == begun &&
-		       !(ftt_mailbox->stop && first->state != FTT_STATE_RUNNING))
+		       !(ftt_core->stop && first->state != FTT_STATE_RUNNING))
 			ftt_fence();
 		ftt_fence();
 		if (first->blocks == begun)

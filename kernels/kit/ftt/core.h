@@ -11,9 +11,9 @@
 /* A register, or a word of L1 that something else may change. */
 #define ftt_word(address)	(*(volatile u32 *)(address))
 
-#define ftt_mailbox	((volatile struct ftt_mailbox *)FTT_L1_MAILBOX)
+#define ftt_core	((volatile struct ftt_mailbox *)FTT_L1_MAILBOX)
 #define ftt_group	((const struct ftt_group_info *)FTT_L1_GROUP)
-#define ftt_self	(&ftt_mailbox->processor[FTT_PROCESSOR])
+#define ftt_self	(&ftt_core->processor[FTT_PROCESSOR])
 
 /**
  * entry() - Where a kernel starts; you write it.
@@ -27,13 +27,13 @@ u32 entry(const u32 *args);
  * ftt_core_index() - This core's number in its group, counted row by row.
  *
  * ``ftt_group->width``, ``height`` and ``cores`` give the group's shape, and
- * ``ftt_mailbox->column`` and ``row`` this core's place in it.
+ * ``ftt_core->column`` and ``row`` this core's place in it.
  *
  * Return: The index.
  */
 ftt_inline u32 ftt_core_index(void)
 {
-	return ftt_mailbox->index;
+	return ftt_core->index;
 }
 
 /**
@@ -113,7 +113,7 @@ ftt_inline _Noreturn void ftt_fail(u32 code)
 /* Ends the kernel if it must stop, unless it has a block of coprocessor work to finish. */
 ftt_inline bool ftt_gives_up(void)
 {
-	if (!ftt_mailbox->stop)
+	if (!ftt_core->stop)
 		return false;
 	if (!ftt_self->blocks)
 		ftt_abort(FTT_STATE_STOPPED, 0);

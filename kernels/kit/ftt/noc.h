@@ -51,7 +51,7 @@ ftt_inline void ftt_niu_issue(u32 noc, u32 control, u32 id, u32 coord, u64 remot
 	volatile struct ftt_niu_command *niu = ftt_niu(noc);
 	volatile struct ftt_niu_address *here = control & FTT_NIU_WRITE ? &niu->target : &niu->ret;
 	volatile struct ftt_niu_address *there = control & FTT_NIU_WRITE ? &niu->ret : &niu->target;
-	u32 own = ftt_mailbox->coord;
+	u32 own = ftt_core->coord;
 
 	if (niu->busy)
 		ftt_wait(!niu->busy, FTT_WAIT_NOC, id);

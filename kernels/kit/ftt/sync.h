@@ -7,7 +7,7 @@
 
 ftt_inline u32 ftt_semaphore_address(s32 id)
 {
-	return ftt_mailbox->semaphores + (FTT_BARRIER_SEMAPHORES + id) * FTT_SEMAPHORE_BYTES;
+	return ftt_core->semaphores + (FTT_BARRIER_SEMAPHORES + id) * FTT_SEMAPHORE_BYTES;
 }
 
 /* The old value comes back into a word that nothing reads. */
@@ -18,7 +18,7 @@ ftt_inline void ftt_atomic_add(u32 noc, u32 id, u32 coord, u32 address, u32 valu
 	if (niu->busy)
 		ftt_wait(!niu->busy, FTT_WAIT_NOC, id);
 	niu->operand = value;
-	ftt_niu_issue(noc, FTT_NOC_ATOMIC, id, coord, address, (u32)&ftt_mailbox->discard,
+	ftt_niu_issue(noc, FTT_NOC_ATOMIC, id, coord, address, (u32)&ftt_core->discard,
 		      FTT_NIU_ATOMIC_ADD);
 }
 
