@@ -1,0 +1,6 @@
+// SPDX-License-Identifier: MIT
+/* Gives the header's inline functions a symbol each, for languages that cannot include it. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
+#define TT_INLINE
+#include "tt.h"
