@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ftt elf: checks an image with the driver's own parser, and describes it. */
+#include <foundry_tt/l1.h>
+#include <linux/elf.h>
+
+#include "ftt.h"
+
+enum { KEY_AS = FIRST_LONG_KEY };
+
+struct request {
+	const char *path;
+	int processor;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct request *r = state->input;
+
+	switch (key) {
+	case KEY_AS:
+		for (r->processor = 0; r->processor < FTT_PROCESSORS; r->processor++)
+			if (!strcasecmp(arg, ftt_processor_name(r->processor)))
+				return 0;
+		usage_error(state, "--as takes brisc, ncrisc, trisc0, trisc1 or trisc2, not '%s'", arg);
+		return EINVAL;
+	case ARGP_KEY_ARG:
+		if (r->path)
+			return ARGP_ERR_UNKNOWN;
+		r->path = arg;
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		usage_error(state, "expected an ELF file");
+		return EINVAL;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "as", KEY_AS, "PROCESSOR",
+		  .doc = "Also check its placement for brisc, ncrisc, trisc0, trisc1 or trisc2" },
+		{}
+	},
+	.parser = parse,
+	.args_doc = "FILE",
+	.doc = "Check and describe a kernel image, without a card.",
+};
+
+/* One past the highest byte that the image loads or uses within a region. */
+static u32 top_within(const struct ftt_elf *elf, u32 start, u32 bytes)
+{
+	u32 top = start;
+
+	for (u32 i = 0; i < elf->count; i++) {
+		const struct ftt_segment *seg = &elf->segments[i];
+
+		if (ftt_elf_overlap(start, bytes, seg->load_address, seg->file_bytes))
+			top = max(top, seg->load_address + seg->file_bytes);
+		if (ftt_elf_overlap(start, bytes, seg->address, seg->memory_bytes))
+			top = max(top, seg->address + seg->memory_bytes);
+	}
+	return top;
+}
+
+static void print_room(const struct ftt_elf *elf)
+{
+	int owner = ftt_slab_owner(elf->entry);
+	struct ftt_reason why;
+	u32 slab, ram;
+
+	if (owner < 0) {
+		puts("slab         none: this is not linked as a kernel");
+		return;
+	}
+	if (ftt_place_kernel(elf, owner, &why)) {
+		printf("slab         %s, but it cannot run there: %s\n", ftt_processor_name(owner),
+		       why.text);
+		return;
+	}
+	slab = top_within(elf, FTT_L1_SLAB(owner), FTT_SLAB_BYTES) - FTT_L1_SLAB(owner);
+	ram = top_within(elf, FTT_PRIVATE_RAM, FTT_PRIVATE_BYTES(owner)) - FTT_PRIVATE_RAM;
+	printf("slab         %s: %u of %u bytes used, %u left\n", ftt_processor_name(owner), slab,
+	       FTT_SLAB_BYTES, FTT_SLAB_BYTES - slab);
+	printf("private RAM  %u of %u bytes used, %u left for the stack\n", ram,
+	       FTT_PRIVATE_BYTES(owner), FTT_PRIVATE_BYTES(owner) - ram);
+}
+
+int cmd_elf(int argc, char **argv)
+{
+	struct request r = { .processor = -1 };
+	struct ftt_elf elf;
+	size_t size;
+	void *blob;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &r);
+	blob = read_image(r.path, &elf, r.processor, &size);
+
+	printf("entry        %#x\n", elf.entry);
+	for (u32 i = 0; i < elf.count; i++) {
+		const struct ftt_segment *seg = &elf.segments[i];
+
+		printf("segment %u    %c%c%c executes at %#x, loads at %#x, %u bytes in the file, %u in memory\n",
+		       i, seg->flags & PF_R ? 'r' : '-', seg->flags & PF_W ? 'w' : '-',
+		       seg->flags & PF_X ? 'x' : '-', seg->address, seg->load_address,
+		       seg->file_bytes, seg->memory_bytes);
+	}
+	printf("load extent  %#x to %#x, holding %u bytes\n", elf.load_start, elf.load_end,
+	       elf.file_bytes);
+	if (ftt_elf_protocol(&elf))
+		printf("protocol     %u\n", ftt_elf_protocol(&elf));
+	print_room(&elf);
+	free(blob);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* ftt info: lists the cards, for people or as JSON. */
+#include <json.h>
+
+#include "ftt.h"
+
+#define GIB	((double)(1 << 30))
+
+enum { KEY_JSON = FIRST_LONG_KEY };
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	if (key != KEY_JSON)
+		return ARGP_ERR_UNKNOWN;
+	*(bool *)state->input = true;
+	return 0;
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ "json", KEY_JSON, .doc = "Print one JSON object" },
+		{}
+	},
+	.parser = parse,
+	.doc = "List the cards, and any that cannot be used, with the reason.",
+	.children = card_children,
+};
+
+static char *firmware_version(u32 version)
+{
+	return format("%u.%u.%u.%u", version >> 24, (u8)(version >> 16), (u8)(version >> 8),
+		      (u8)version);
+}
+
+/* Takes over @text. */
+static void add_text(json_object *object, const char *key, char *text)
+{
+	char *safe = printable(text, strlen(text));
+
+	json_object_object_add(object, key, need(json_object_new_string(safe)));
+	free(safe);
+	free(text);
+}
+
+static void add_number(json_object *object, const char *key, u64 value)
+{
+	json_object_object_add(object, key, need(json_object_new_uint64(value)));
+}
+
+static json_object *card_json(const struct card *card)
+{
+	const struct drm_ftt_device_info *info = &card->info;
+	json_object *object = need(json_object_new_object());
+
+	add_text(object, card->number < 0 ? "pci" : "node", format("%s", card->name));
+	if (card->number >= 0)
+		add_number(object, "card", card->number);
+	if (card->problem) {
+		add_text(object, "error", format("%s", card->problem));
+		return object;
+	}
+	add_text(object, "board", PRINTABLE(info->board));
+	add_text(object, "pci", PRINTABLE(info->pci));
+	add_text(object, "serial", format("%016llx", info->serial));
+	add_text(object, "firmware_version", firmware_version(info->firmware_version));
+	add_number(object, "grid_width", info->grid_width);
+	add_number(object, "grid_height", info->grid_height);
+	add_number(object, "cores", info->cores);
+	add_number(object, "free_cores", info->free_cores);
+	add_number(object, "quarantined_cores", info->quarantined_cores);
+	add_number(object, "dram_banks", info->dram_banks);
+	add_number(object, "dram_bytes", info->dram_bytes);
+	add_number(object, "dram_free_bytes", info->dram_free_bytes);
+	add_number(object, "resets", info->resets);
+	return object;
+}
+
+static void print_json(const struct card *cards, size_t count)
+{
+	const int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+			  JSON_C_TO_STRING_NOSLASHESCAPE;
+	json_object *root = need(json_object_new_object());
+	json_object *usable = need(json_object_new_array());
+	json_object *unusable = need(json_object_new_array());
+
+	json_object_object_add(root, "cards", usable);
+	json_object_object_add(root, "unusable", unusable);
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(cards[i].problem ? unusable : usable, card_json(&cards[i]));
+	puts(need((void *)json_object_to_json_string_ext(root, style)));
+	json_object_put(root);
+}
+
+static void print_card(const struct card *card)
+{
+	const struct drm_ftt_device_info *info = &card->info;
+	char *board = PRINTABLE(info->board), *pci = PRINTABLE(info->pci);
+	char *version = firmware_version(info->firmware_version);
+
+	printf("%s: %s at %s\n", card->name, board, pci);
+	printf("  cores     %u (%u x %u), %u free", info->cores, info->grid_width, info->grid_height,
+	       info->free_cores);
+	if (info->quarantined_cores)
+		printf(", %u quarantined until 'ftt reset'", info->quarantined_cores);
+	printf("\n  DRAM      %.2f GiB in %u banks, %.2f GiB free\n", info->dram_bytes / GIB,
+	       info->dram_banks, info->dram_free_bytes / GIB);
+	printf("  firmware  %s\n  serial    %016llx\n", version, info->serial);
+	if (info->resets)
+		printf("  resets    %u\n", info->resets);
+	free(version);
+	free(pci);
+	free(board);
+}
+
+int cmd_info(int argc, char **argv)
+{
+	bool json = false, any = false;
+	struct card *cards;
+	size_t count;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &json);
+	count = find_cards(&cards);
+	for (size_t i = 0; i < count; i++)
+		any |= !cards[i].problem;
+
+	if (json)
+		print_json(cards, count);
+	if (!any) {
+		explain_no_card(cards, count);
+		return EXIT_FAILURE;
+	}
+	for (size_t i = 0; i < count && !json; i++) {
+		if (cards[i].problem)
+			say("%s: %s", cards[i].name, cards[i].problem);
+		else
+			print_card(&cards[i]);
+	}
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the subcommands of ftt share. */
+#ifndef FTT_H
+#define FTT_H
+
+#include <argp.h>
+#include <stdlib.h>
+#include <tt.h>
+
+#include "../../lib/place.h"
+
+#define EXIT_USAGE	2
+
+/* Keys of options that have no short form start here. */
+#define FIRST_LONG_KEY	256
+
+/* cmd_*.c: each is called like main(), and has a row in the table in main.c. */
+int cmd_dump(int argc, char **argv);
+int cmd_elf(int argc, char **argv);
+int cmd_info(int argc, char **argv);
+int cmd_op(int argc, char **argv);
+int cmd_reset(int argc, char **argv);
+int cmd_run(int argc, char **argv);
+
+/* text.c */
+char *printable(const char *text, size_t length);
+__printf(1, 2) char *format(const char *fmt, ...);
+__printf(1, 2) void say(const char *fmt, ...);
+void *need(void *allocated);
+
+#define die(...)	do { say(__VA_ARGS__); exit(EXIT_FAILURE); } while (0)
+
+/* A fixed-size field that need not end in a NUL. */
+#define PRINTABLE(field) printable(field, strnlen(field, sizeof(field)))
+
+/* options.c */
+struct job_options {
+	u32 cores;		/* zero leaves it to the subcommand */
+	u32 repeat;
+	u32 timeout_ms;
+};
+
+extern int chosen_card;
+extern struct job_options job_options;
+extern const struct argp_child card_children[];		/* --card */
+extern const struct argp_child job_children[];		/* that, and job_options */
+
+#define usage_error(state, ...) \
+	do { say(__VA_ARGS__); argp_state_help(state, stderr, ARGP_HELP_STD_ERR); } while (0)
+
+u32 parse_u32(struct argp_state *state, const char *option, const char *text, u32 least, u32 most);
+
+/* card.c */
+struct card {
+	int number;		/* of its node, or -1 if it has none */
+	char *name;		/* its node, or else its PCI address */
+	char *problem;		/* NULL if @info is valid */
+	struct drm_ftt_device_info info;
+};
+
+size_t find_cards(struct card **cards);
+void explain_no_card(const struct card *cards, size_t count);
+int open_card(void);
+
+/* job.c */
+void check(int err, const char *what);
+void lease_cores(int fd, struct tt_group *group, u32 cores);
+char *run_op(const struct tt_group *group, const struct drm_ftt_op *op);
+
+/* file.c */
+struct output {
+	const char *name;
+	char *target;		/* after symbolic links; NULL for a device or a pipe */
+	mode_t mode;
+};
+
+void *read_file(const char *path, size_t limit, const char *what, size_t *size);
+void *read_image(const char *path, struct ftt_elf *elf, int processor, size_t *size);
+void prepare_output(struct output *output, const char *path);
+void write_output(const struct output *output, const char *header, size_t header_bytes,
+		  const void *data, size_t bytes);
+
+#endif
