@@ -4,6 +4,8 @@
 # Everything is written under build/.
 
 B := build
+# The kernel to build for: the running one if it has headers, else the rig's.
+KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),lean)
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter $(WERROR)
 HOST_CFLAGS = -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -MMD -MP -Iinclude/uapi -idirafter include \
@@ -26,7 +28,6 @@ include $(wildcard firmware/build.mk kernels/build.mk tools/*/build.mk Documenta
 product: $(PRODUCT)
 testing: $(PRODUCT) $(TESTING)
 
-KDIR ?= $(or $(wildcard /lib/modules/$(shell uname -r)/build),lean)
 module:
 	tools/vm/module '$(KDIR)' >/dev/null
 

@@ -49,7 +49,7 @@ guest_command() {
 		-kernel "$tree/usr/lib/modules/$release/vmlinuz" -initrd "$initramfs/image"
 		-append "${kernel_options[*]}")
 	if ((icount)); then
-		guest+=(-smp 1 -icount "shift=0,sleep=off")
+		guest+=(-smp 1 -icount shift=0)
 	else
 		guest+=(-smp 2)
 	fi
