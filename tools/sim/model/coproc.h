@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The Tensix coprocessor: three instruction threads and the units that they share.
+ *
+ * Arithmetic happens when an instruction issues, and the time at which its unit
+ * would finish is kept, to hold back waits and to catch uses that come too soon.
+ * The unpackers read L1, and the packer writes it, only when they finish.
+ */
+#ifndef MODEL_COPROC_H
+#define MODEL_COPROC_H
+
+#include "model.h"
+
+#define COPROC_REGISTERS	0xFFE00000
+#define MOP_WORDS_BASE		0xFFB80000
+
+#define THREADS			3
+#define FIFO_ENTRIES		32
+#define MOP_WORDS		9
+#define REPLAY_ENTRIES		32
+#define GPRS			64
+#define SEMAPHORES		8
+#define THREAD_WORDS		64
+#define CONFIG_WORDS		192
+#define COLUMNS			16
+#define SRC_ROWS		64
+#define DST_ROWS		512
+#define BLOCK_ROWS		8
+#define LREGS			16
+#define LANES			32
+#define PACK_ROWS		4
+#define PACKS_IN_FLIGHT		8
+#define CURSOR_Y_LIMIT		BIT(13)
+#define CURSOR_Z_LIMIT		BIT(8)
+/* Tiles are addressed in units of this many bytes, less one. */
+#define TILE_ADDRESS_UNIT	16
+
+#define OPCODE			MASK(31, 24)
+
+enum {
+	MOP = 0x01, NOP = 0x02, REPLAY = 0x04, ZEROACC = 0x10, MVMUL = 0x26, ELWMUL = 0x27,
+	ELWADD = 0x28, SETRWC = 0x37, PACR = 0x41, UNPACR = 0x42, SETDMAREG = 0x45,
+	SETADCXY = 0x51, SETADCZW = 0x54, ADDDMAREG = 0x58, SETADCXX = 0x5E, SFPLOAD = 0x70,
+	SFPLOADI = 0x71, SFPSTORE = 0x72, SFPIADD = 0x79, SFPSHFT = 0x7A, SFPMOV = 0x7C,
+	SFPAND = 0x7E, SFPMAD = 0x84, SFPENCC = 0x8A, SFPTRANSP = 0x8C, SFPNOP = 0x8F,
+	SFPSWAP = 0x92, SFPSHFT2 = 0x94, STALLWAIT = 0xA2, SEMINIT = 0xA3, SEMPOST = 0xA4,
+	SEMGET = 0xA5, SEMWAIT = 0xA6, WRCFG = 0xB0, SETC16 = 0xB2,
+};
+
+enum unit {
+	UNIT_UNPACK0, UNIT_UNPACK1, UNIT_PACK, UNIT_MATRIX, UNIT_VECTOR, UNIT_SCALAR, UNIT_CONFIG,
+	UNITS,
+};
+
+#define TRACED_UNITS (UNIT_VECTOR + 1)
+
+enum { SRC_A, SRC_B, SRCS };
+enum { FORMAT_BF16 = 5, FORMAT_BFP8 = 6, FORMAT_BFP4 = 7 };
+
+/* The shared configuration words. Unpacker 1's lie UNPACKER_STRIDE above unpacker 0's. */
+enum {
+	CONFIG_ALU = 1, CONFIG_PACK_XY_STRIDES = 12, CONFIG_PACK_ZW_STRIDES = 13,
+	CONFIG_PACK_READ = 18, CONFIG_PACK_EDGE = 24, CONFIG_PACK_COUNTERS = 28,
+	CONFIG_TILE = 64, CONFIG_TILE_DIMS = 65, CONFIG_PACK_ADDRESS = 69, CONFIG_PACK_FORMAT = 70,
+	CONFIG_UNPACK_MODE = 72, CONFIG_UNPACK_PLAIN = 73, CONFIG_UNPACK_ADDRESS = 76,
+	CONFIG_SRCA_ADDRESS = 84, CONFIG_SRCA_X_DIM = 86, CONFIG_PACK_DST = 180,
+	CONFIG_INVALIDATE = 185, UNPACKER_STRIDE = 48,
+};
+
+#define ALU_PACK_FORMAT		MASK(28, 25)
+#define ALU_MATRIX_FP32		BIT(29)
+#define ALU_VECTOR_FP32		BIT(30)
+
+/* The words of each thread. */
+enum {
+	THREAD_BANK = 0, THREAD_DST = 1, THREAD_SRCA_SET = 5, THREAD_SRC_MODES = 12,
+	THREAD_DST_MODES = 28, THREAD_PACK_MODES = 37, THREAD_CONTEXT = 41,
+};
+
+#define FLOAT_SIGN		BIT(31)
+#define FLOAT_EXPONENT		MASK(30, 23)
+#define FLOAT_FRACTION		MASK(22, 0)
+#define FLOAT_FRACTION_BITS	23
+#define FLOAT_BIAS		127
+#define FLOAT_EXPONENT_MAX	255
+#define BF16_SIGN		BIT(15)
+#define BF16_EXPONENT		MASK(14, 7)
+#define BF16_FRACTION		MASK(6, 0)
+
+/* A row counter, and the mark that a carriage return steps from. */
+struct counter {
+	u32 at, mark;
+};
+
+enum { AXIS_X, AXIS_Y, AXIS_Z, AXIS_W, AXES };
+
+/* An unpacker's or the packer's place: channel 0 in what it reads, 1 in what it writes. */
+struct cursor {
+	struct counter channel[2][AXES];
+};
+
+struct thread {
+	struct event event;
+	struct coproc *coproc;
+	struct core *trisc;
+	u64 time;
+	bool stalled;		/* until a bank or a semaphore changes */
+
+	/* The front end. */
+	struct {
+		u32 word;
+		struct origin origin;
+	} fifo[FIFO_ENTRIES];
+	u32 pushed, popped;
+	u32 mops;		/* queued or expanding */
+	u32 to_record;		/* as counted by whoever pushes */
+	u32 mop_word[MOP_WORDS];
+	struct {
+		bool active, replayed;
+		u32 outer, step;
+	} mop;
+	struct {
+		u32 buffer[REPLAY_ENTRIES];
+		u32 index, left;
+		enum { REPLAY_PLAY, REPLAY_RECORD, REPLAY_RECORD_AND_PLAY } mode;
+	} replay;
+
+	/* The wait gate. */
+	bool holding;
+	u32 held;
+	struct origin origin;
+	u32 wait;		/* the latched STALLWAIT or SEMWAIT, or zero */
+	u32 blocked;
+	u64 blocked_until;
+	u64 done[UNITS];
+
+	u32 gpr[GPRS];
+	u64 gpr_ready[GPRS];
+	u16 word[THREAD_WORDS];
+	bool bank_chosen;
+	u32 last_config_users;
+	struct counter src_row[SRCS], dst_row;
+	u32 phase;
+	struct cursor cursor[UNIT_PACK + 1];
+};
+
+struct src_bank {
+	u16 row[SRC_ROWS][COLUMNS];
+	u64 stamp;		/* differs for every content that any bank has had */
+	bool valid;
+};
+
+struct unpacker {
+	struct event event;
+	struct coproc *coproc;
+	struct src_bank bank[2];
+	u32 filling, in_use;
+	/* The UNPACR under way. */
+	u32 format, exponents, data, first, count, row;
+	bool transpose, hand_over;
+};
+
+struct packer {
+	struct event event;
+	u64 free;
+	bool mid_tile;
+	u32 address;
+	u32 started, finished;
+	struct {
+		u64 time;
+		u32 address;
+		u16 row[PACK_ROWS][COLUMNS];
+	} write[PACKS_IN_FLIGHT];
+};
+
+struct vector_unit {
+	u32 lreg[LREGS][LANES];
+	u32 flags;
+	bool use_flags;
+	u64 free;
+	u32 mad_result;		/* as a mask of registers */
+	u64 mad_done;
+};
+
+struct dst_block {
+	u32 row[BLOCK_ROWS][COLUMNS];
+	u64 busy[TRACED_UNITS];
+};
+
+struct coproc {
+	struct tile *tile;
+	struct thread thread[THREADS];
+	u32 semaphore[SEMAPHORES], semaphore_max[SEMAPHORES];
+	u32 config[CONFIG_WORDS];
+	u64 matrix_free, l1_port_free;
+	struct track track[TRACED_UNITS];
+	struct packer packer;
+	struct unpacker unpacker[SRCS];
+	bool powered;
+	struct vector_unit vector;
+	u8 cleared[DST_ROWS / BLOCK_ROWS];	/* a bit for each row */
+	struct dst_block dst[DST_ROWS / BLOCK_ROWS];
+};
+
+struct core;
+
+/* coproc.c */
+
+void coproc_init(struct coproc *coproc, struct tile *tile);
+const u32 *coproc_read(struct core *core, u32 address);
+bool coproc_write(struct core *core, u32 address, u32 value);
+void coproc_push_inline(struct core *core, u32 word);
+
+/* expand.c */
+
+bool expand_next(struct thread *thread);
+u32 expand_recorded_count(u32 word);
+
+/* issue.c */
+
+void issue_init(struct thread *thread);
+bool issue_knows(u32 word);
+void issue_kick(struct thread *thread);
+void issue_retry_stalled(struct coproc *coproc);
+bool issue_is_drained(const struct thread *thread);
+void issue_occupy(struct thread *thread, enum unit unit, u64 until, u64 done);
+bool issue_refuse(struct thread *thread, const char *why);
+void semaphore_step(const struct origin *origin, struct coproc *coproc, u32 index, int step);
+
+/* The wait that an instruction has for something that is ready at @time. */
+static inline bool issue_must_wait(struct thread *thread, u64 time)
+{
+	if (time <= thread->time)
+		return false;
+	thread->time = time;
+	return true;
+}
+
+/*
+ * The instructions. One that cannot issue yet moves its thread's time forward or
+ * marks it stalled, and returns false. Any other is over and takes a clock.
+ */
+
+/* config.c */
+bool execute_setdmareg(struct thread *thread, u32 word);
+bool execute_adddmareg(struct thread *thread, u32 word);
+bool execute_wrcfg(struct thread *thread, u32 word);
+bool execute_setc16(struct thread *thread, u32 word);
+bool execute_setadc(struct thread *thread, u32 word);
+void config_write(const struct origin *origin, struct coproc *coproc, u32 index, u32 value);
+const u32 *config_for(struct thread *thread, enum unit unit);
+void counter_step(struct counter *counter, u32 step, bool from_mark, bool clear, u32 limit);
+
+/* unpack.c */
+void unpacker_init(struct unpacker *unpacker, struct coproc *coproc);
+bool execute_unpacr(struct thread *thread, u32 word);
+
+/* pack.c */
+void packer_init(struct packer *packer);
+bool execute_pacr(struct thread *thread, u32 word);
+
+/* matrix.c */
+bool execute_arithmetic(struct thread *thread, u32 word);
+bool execute_zeroacc(struct thread *thread, u32 word);
+bool execute_setrwc(struct thread *thread, u32 word);
+bool matrix_is_private(const struct thread *thread, u32 word);
+void matrix_step_rows(struct thread *thread, u32 mode);
+u32 dst_locate(u32 row);
+struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row, u64 until);
+
+/* vector.c */
+void vector_power_on(struct vector_unit *vector);
+bool execute_vector(struct thread *thread, u32 word);
+
+/* arith.c */
+void arith_mvmul(u32 dst[][COLUMNS], const struct src_bank *a, u32 a_row,
+		 const struct src_bank *b, u32 b_row, u32 phase);
+void arith_elwmul(u32 *dst, const u16 *a, const u16 *b, u32 phase);
+void arith_elwadd(u32 *dst, const u16 *a, const u16 *b);
+u32 arith_multiply_add(u32 a, u32 b, u32 c);
+
+#endif

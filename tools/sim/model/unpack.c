@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The two unpackers, which bring bf16 and block-float tiles from L1 into SrcA and SrcB. */
+#include "tile.h"
+#include "timing.h"
+
+#define UNPACR_LAST		BIT(0)
+#define UNPACR_HAND_OVER	BIT(6)
+#define UNPACR_CONTEXT_MODE	BIT(7)
+#define UNPACR_STEPS		MASK(22, 15)
+#define UNPACR_WHICH		BIT(23)
+#define UNPACR_FREE_BITS	(OPCODE | UNPACR_HAND_OVER | UNPACR_STEPS | UNPACR_WHICH)
+
+#define TILE_FORMAT		MASK(3, 0)
+#define TILE_X_DIM		MASK(31, 16)
+#define TILE_Y_DIM		MASK(7, 0)
+#define TILE_Z_DIM		MASK(23, 16)
+#define MODE_FORMAT		MASK(3, 0)
+#define MODE_THROTTLE		MASK(5, 4)
+#define MODE_TRANSPOSE		BIT(8)
+#define CONTEXT_0		MASK(15, 0)
+
+#define SRCA_ROW_0		64
+#define SLOWEST_BYTES_PER_CLOCK	16
+#define DATUMS_PER_EXPONENT	16
+#define BFP_SIGN		BIT(7)
+#define BFP_MAGNITUDE		MASK(6, 0)
+#define ROWS_PER_EFFORT		4
+
+static u32 datum_bits(u32 format)
+{
+	return format == FORMAT_BF16 ? 16 : format == FORMAT_BFP8 ? 8 : 4;
+}
+
+/* As on silicon, minus zero is minus infinity and an exponent that is too small wraps. */
+static u16 widen(u32 datum, u32 exponent)
+{
+	u32 sign = datum & BFP_SIGN ? BF16_SIGN : 0, magnitude = datum & BFP_MAGNITUDE;
+	u32 shift;
+
+	if (!magnitude)
+		return sign ? sign | BF16_EXPONENT : 0;
+	shift = __builtin_clz(magnitude) - __builtin_clz(BFP_MAGNITUDE);
+	return sign | (u8)(exponent - shift) << 7 | (magnitude << (shift + 1) & BF16_FRACTION);
+}
+
+static void read_row(const struct unpacker *u, u32 first, u16 *row)
+{
+	const u8 *l1 = u->coproc->tile->l1, *data = l1 + u->data;
+
+	if (u->format == FORMAT_BF16) {
+		memcpy(row, data + first * sizeof(*row), COLUMNS * sizeof(*row));
+		return;
+	}
+	for (u32 i = first; i < first + COLUMNS; i++)
+		*row++ = widen(u->format == FORMAT_BFP8 ? data[i] : data[i / 2] >> i % 2 * 4 << 4,
+			       l1[u->exponents + i / DATUMS_PER_EXPONENT]);
+}
+
+static void finish(struct event *event)
+{
+	struct unpacker *u = container_of(event, struct unpacker, event);
+	struct src_bank *bank = &u->bank[u->filling];
+	static u64 stamps;
+
+	for (u32 i = 0; i < u->count / COLUMNS; i++) {
+		u32 to = (u->row + i) % SRC_ROWS;
+		u16 row[COLUMNS];
+
+		read_row(u, u->first + i * COLUMNS, u->transpose ? row : bank->row[to]);
+		for (u32 column = 0; u->transpose && column < COLUMNS; column++)
+			bank->row[to - to % COLUMNS + column][to % COLUMNS] = row[column];
+	}
+	effort += u->count / COLUMNS / ROWS_PER_EFFORT;
+	bank->stamp = ++stamps;
+	if (u->hand_over) {
+		bank->valid = true;
+		u->filling ^= 1;
+	}
+	issue_retry_stalled(u->coproc);
+}
+
+void unpacker_init(struct unpacker *unpacker, struct coproc *coproc)
+{
+	unpacker->event.fire = finish;
+	unpacker->coproc = coproc;
+}
+
+/* Works out from the configuration what to read and where to put it. Returns why not, or NULL. */
+static const char *plan(struct unpacker *u, struct thread *thread, u32 src, const u32 *config)
+{
+	const struct counter *in = thread->cursor[src].channel[0];
+	u32 x_dim = src == SRC_A ? field(config[CONFIG_SRCA_X_DIM], CONTEXT_0) :
+				   field(config[CONFIG_TILE], TILE_X_DIM);
+	u32 y_dim = field(config[CONFIG_TILE_DIMS], TILE_Y_DIM);
+	u32 z_dim = field(config[CONFIG_TILE_DIMS], TILE_Z_DIM) ?: 1;
+	u32 to = src == SRC_A ? field(config[CONFIG_SRCA_ADDRESS], CONTEXT_0) - SRCA_ROW_0 : 0;
+	u64 address = (config[CONFIG_UNPACK_ADDRESS] + 1ULL) * TILE_ADDRESS_UNIT;
+
+	u->format = field(config[CONFIG_TILE], TILE_FORMAT);
+	u->transpose = config[CONFIG_UNPACK_MODE] & MODE_TRANSPOSE;
+	u->first = in[AXIS_X].at +
+		   x_dim * (in[AXIS_Y].at + y_dim * (in[AXIS_Z].at + z_dim * in[AXIS_W].at));
+	u->count = thread->cursor[src].channel[1][AXIS_X].at - in[AXIS_X].at + 1;
+	u->row = to / COLUMNS;
+	u->exponents = address;
+	if (u->format != FORMAT_BF16)
+		address += roundup(howmany(x_dim * y_dim * z_dim, DATUMS_PER_EXPONENT),
+				   TILE_ADDRESS_UNIT);
+	u->data = address;
+
+	if (u->format < FORMAT_BF16 || u->format > FORMAT_BFP4 ||
+	    u->format != field(config[CONFIG_UNPACK_MODE], MODE_FORMAT))
+		return "the formats must be equal, and bf16, Bfp8_b or Bfp4_b";
+	if (!(config[CONFIG_UNPACK_PLAIN] & 1) || !thread->word[THREAD_SRCA_SET])
+		return "compression must be off, and SrcA's row taken from its address";
+	if (u->count > SRC_ROWS * COLUMNS || u->row >= SRC_ROWS || (u->count | to) % COLUMNS)
+		return "it does not write whole rows of a bank";
+	if (!within(address, howmany(((u64)u->first + u->count) * datum_bits(u->format), NBBY), 0,
+		    L1_BYTES))
+		return "it reads outside L1";
+	return NULL;
+}
+
+/* Two bits of step each: Z then Y of channel 0, then of channel 1. */
+static void step_cursor(struct cursor *cursor, u32 steps)
+{
+	for (u32 channel = 0; channel < 2; channel++, steps >>= 4) {
+		struct counter *axis = cursor->channel[channel];
+
+		counter_step(&axis[AXIS_Z], field(steps, MASK(1, 0)), false, false, CURSOR_Z_LIMIT);
+		counter_step(&axis[AXIS_Y], field(steps, MASK(3, 2)), false, false, CURSOR_Y_LIMIT);
+	}
+}
+
+bool execute_unpacr(struct thread *thread, u32 word)
+{
+	struct coproc *coproc = thread->coproc;
+	u32 src = field(word, UNPACR_WHICH), bytes, throttle;
+	struct unpacker *u = &coproc->unpacker[src];
+	u64 start = thread->time + CLOCKS_UNPACK_START, done;
+	const u32 *config;
+	const char *wrong;
+
+	if ((word & ~UNPACR_FREE_BITS) != (UNPACR_LAST | UNPACR_CONTEXT_MODE))
+		return issue_refuse(thread, "that form of UNPACR is not modelled");
+	thread->stalled = u->event.queued || u->bank[u->filling].valid;
+	if (thread->stalled)
+		return false;
+	config = config_for(thread, src) + src * UNPACKER_STRIDE;
+	wrong = plan(u, thread, src, config);
+	if (wrong)
+		return issue_refuse(thread, wrong);
+	u->hand_over = word & UNPACR_HAND_OVER;
+	step_cursor(&thread->cursor[src], field(word, UNPACR_STEPS));
+
+	/* The two share their bandwidth from L1. */
+	bytes = u->count * datum_bits(u->format) / NBBY +
+		(u->format == FORMAT_BF16 ? 0 : u->count / DATUMS_PER_EXPONENT);
+	throttle = SLOWEST_BYTES_PER_CLOCK << field(config[CONFIG_UNPACK_MODE], MODE_THROTTLE);
+	coproc->l1_port_free = later(coproc->l1_port_free, start) +
+			       howmany(bytes, UNPACK_BYTES_PER_CLOCK);
+	done = later(coproc->l1_port_free, start + howmany(bytes, throttle));
+	sched_at(&u->event, done);
+	issue_occupy(thread, src, done, done + 1);
+	thread->time = start - 1;
+	return true;
+}
