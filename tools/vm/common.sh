@@ -73,16 +73,16 @@ link_sources() {
 	done)
 }
 
-# Sets $linux to a kernel source tree with this checkout as drivers/accel/foundry_tt, and
-# $objects to a directory to build it in. The tree is this process's until it ends.
+# link_into_kernel NAME: set $linux to a source tree with this checkout as its
+# drivers/accel/foundry_tt, and $objects to where it builds. Both are this process's until it ends.
 link_into_kernel() {
 	local source
 
 	check_paths
 	source=$("$vm/kernel" source)
-	linux=$source-in-tree
+	linux=$source-$1
 	once "$linux" copy_kernel
-	objects=$linux-$1
+	objects=$linux/.objects
 	exec 8>"$linux.lock"
 	flock 8
 	ln -sfn "$top" "$linux/drivers/accel/foundry_tt"
