@@ -12,3 +12,10 @@ $(B)/lib/libftt-model.so: $(MODEL_OBJECTS)
 		-Wl,-soname,$(@F) $^ -o $@
 
 TESTING += $(B)/lib/libftt-model.so
+
+$(B)/bin/ftt-model-test: $(call objects,$(wildcard tools/sim/model/test/*.c)) \
+			 $(B)/lib/libftt-model.so
+	$(call say,LD)
+	$(CC) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib' $^ -o $@
+
+TESTING += $(B)/bin/ftt-model-test

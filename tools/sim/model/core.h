@@ -65,7 +65,7 @@ struct watch {
 
 struct poll {
 	struct core_state start;
-	u64 start_time, period;
+	u64 since, lap_since, period;
 	u32 jumps, patience, laps;
 	bool valid;
 	u32 watches;

@@ -251,7 +251,7 @@ static void run(struct event *event)
 /* An instruction has been pushed. */
 void issue_kick(struct thread *thread)
 {
-	if (!thread->holding)
+	if (!thread->holding && (!thread->event.queued || thread->event.time > now + 1))
 		sched_at(&thread->event, now + 1);
 }
 

@@ -47,7 +47,7 @@ bool poll_is_disturbed(const struct core *core)
 
 static void start_lap(struct core *core)
 {
-	core->poll.start_time = core->time;
+	core->poll.lap_since = core->time;
 	core->poll.jumps = 0;
 	core->poll.watches = 0;
 }
@@ -60,9 +60,9 @@ void poll_jumped_back(struct core *core)
 		return;
 	if (poll->valid && poll->start.pc == core->state.pc &&
 	    !memcmp(&poll->start, &core->state, sizeof(poll->start))) {
-		poll->period = core->time - poll->start_time;
+		poll->period = core->time - poll->lap_since;
 		if (++poll->laps >= LAPS_TO_SLEEP && !poll_is_disturbed(core))
-			core_set_mode(core, CORE_POLLING, core->time - poll->laps * poll->period);
+			core_set_mode(core, CORE_POLLING, poll->since);
 		else
 			start_lap(core);
 	} else if (!poll->valid || ++poll->jumps >= poll->patience) {
@@ -71,6 +71,7 @@ void poll_jumped_back(struct core *core)
 			poll->patience = MIN(2 * poll->patience, MAX_PATIENCE);
 		poll->valid = true;
 		poll->laps = 0;
+		poll->since = core->time;
 		poll->start = core->state;
 		start_lap(core);
 	}
