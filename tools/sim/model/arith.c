@@ -154,7 +154,9 @@ struct operand {
 
 static __always_inline double power_of_two(u32 exponent)
 {
-	return (union double_bits){ (u64)(exponent + DOUBLE_BIAS) << DOUBLE_FRACTION_BITS }.number;
+	union double_bits power = { (u64)(exponent + DOUBLE_BIAS) << DOUBLE_FRACTION_BITS };
+
+	return power.number;
 }
 
 /* All tiles share one copy of each slice, which so stays in the host's cache. */

@@ -123,51 +123,96 @@ static u32 or_combine_bytes(u32 a)
 static __always_inline u32 compute(u32 op, u32 a, u32 b)
 {
 	switch (op) {
-	case OP_ADD:	return a + b;
-	case OP_SUB:	return a - b;
-	case OP_SLL:	return a << b % 32;
-	case OP_SRL:	return a >> b % 32;
-	case OP_SRA:	return (s32)a >> b % 32;
-	case OP_SLT:	return (s32)a < (s32)b;
-	case OP_SLTU:	return a < b;
-	case OP_XOR:	return a ^ b;
-	case OP_OR:	return a | b;
-	case OP_AND:	return a & b;
-	case OP_SH1ADD:	return (a << 1) + b;
-	case OP_SH2ADD:	return (a << 2) + b;
-	case OP_SH3ADD:	return (a << 3) + b;
-	case OP_ANDN:	return a & ~b;
-	case OP_ORN:	return a | ~b;
-	case OP_XNOR:	return ~(a ^ b);
-	case OP_MIN:	return MIN((s32)a, (s32)b);
-	case OP_MINU:	return MIN(a, b);
-	case OP_MAX:	return MAX((s32)a, (s32)b);
-	case OP_MAXU:	return MAX(a, b);
-	case OP_ROL:	return a << b % 32 | a >> -b % 32;
-	case OP_ROR:	return a >> b % 32 | a << -b % 32;
-	case OP_CLZ:	return a ? __builtin_clz(a) : 32;
-	case OP_CTZ:	return a ? __builtin_ctz(a) : 32;
-	case OP_CPOP:	return __builtin_popcount(a);
-	case OP_SEXT_B:	return (int8_t)a;
-	case OP_SEXT_H:	return (s16)a;
-	case OP_ZEXT_H:	return (u16)a;
-	case OP_ORC_B:	return or_combine_bytes(a);
-	case OP_REV8:	return __builtin_bswap32(a);
-	case OP_SWAP:	return b;
-	case OP_MUL:	return a * b;
-	case OP_MULH:	return (s64)(s32)a * (s32)b >> 32;
-	case OP_MULHSU:	return (s64)(s32)a * b >> 32;
-	case OP_MULHU:	return (u64)a * b >> 32;
-	case OP_DIV:	return b ? (s64)(s32)a / (s32)b : -1;
-	case OP_DIVU:	return b ? a / b : ~0U;
-	case OP_REM:	return b ? (s64)(s32)a % (s32)b : a;
-	case OP_REMU:	return b ? a % b : a;
-	case OP_BEQ:	return a == b;
-	case OP_BNE:	return a != b;
-	case OP_BLT:	return (s32)a < (s32)b;
-	case OP_BGE:	return (s32)a >= (s32)b;
-	case OP_BLTU:	return a < b;
-	default:	return a >= b;
+	case OP_ADD:
+		return a + b;
+	case OP_SUB:
+		return a - b;
+	case OP_SLL:
+		return a << b % 32;
+	case OP_SRL:
+		return a >> b % 32;
+	case OP_SRA:
+		return (s32)a >> b % 32;
+	case OP_SLT:
+		return (s32)a < (s32)b;
+	case OP_SLTU:
+		return a < b;
+	case OP_XOR:
+		return a ^ b;
+	case OP_OR:
+		return a | b;
+	case OP_AND:
+		return a & b;
+	case OP_SH1ADD:
+		return (a << 1) + b;
+	case OP_SH2ADD:
+		return (a << 2) + b;
+	case OP_SH3ADD:
+		return (a << 3) + b;
+	case OP_ANDN:
+		return a & ~b;
+	case OP_ORN:
+		return a | ~b;
+	case OP_XNOR:
+		return ~(a ^ b);
+	case OP_MIN:
+		return MIN((s32)a, (s32)b);
+	case OP_MINU:
+		return MIN(a, b);
+	case OP_MAX:
+		return MAX((s32)a, (s32)b);
+	case OP_MAXU:
+		return MAX(a, b);
+	case OP_ROL:
+		return a << b % 32 | a >> -b % 32;
+	case OP_ROR:
+		return a >> b % 32 | a << -b % 32;
+	case OP_CLZ:
+		return a ? __builtin_clz(a) : 32;
+	case OP_CTZ:
+		return a ? __builtin_ctz(a) : 32;
+	case OP_CPOP:
+		return __builtin_popcount(a);
+	case OP_SEXT_B:
+		return (int8_t)a;
+	case OP_SEXT_H:
+		return (s16)a;
+	case OP_ZEXT_H:
+		return (u16)a;
+	case OP_ORC_B:
+		return or_combine_bytes(a);
+	case OP_REV8:
+		return __builtin_bswap32(a);
+	case OP_SWAP:
+		return b;
+	case OP_MUL:
+		return a * b;
+	case OP_MULH:
+		return (s64)(s32)a * (s32)b >> 32;
+	case OP_MULHSU:
+		return (s64)(s32)a * b >> 32;
+	case OP_MULHU:
+		return (u64)a * b >> 32;
+	case OP_DIV:
+		return b ? (s64)(s32)a / (s32)b : -1;
+	case OP_DIVU:
+		return b ? a / b : ~0U;
+	case OP_REM:
+		return b ? (s64)(s32)a % (s32)b : a;
+	case OP_REMU:
+		return b ? a % b : a;
+	case OP_BEQ:
+		return a == b;
+	case OP_BNE:
+		return a != b;
+	case OP_BLT:
+		return (s32)a < (s32)b;
+	case OP_BGE:
+		return (s32)a >= (s32)b;
+	case OP_BLTU:
+		return a < b;
+	default:
+		return a >= b;
 	}
 }
 

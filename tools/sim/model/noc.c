@@ -19,8 +19,8 @@
 enum { LINK_X, LINK_Y, LINK_IN, LINK_OUT, LINKS };
 
 struct packet {
-	struct event event;
 	LIST_ENTRY(packet) link;
+	struct event event;
 	void (*step)(struct packet *packet);
 	/* The packet that the NIU sent: itself, unless it is a branch of a multicast. */
 	struct packet *root;

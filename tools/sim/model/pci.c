@@ -69,7 +69,7 @@ static bool translate(u64 address, u32 size, struct aim *aim)
 	u32 shift = large ? LARGE_SHIFT : SMALL_SHIFT;
 	u64 window = (address - (large ? BAR4 : BAR0)) >> shift;
 	u64 offset = address % (1ULL << shift);
-	unsigned __int128 bits = 0;
+	__uint128_t bits = 0;
 
 	if (window >= (large ? LARGE_WINDOWS : SMALL_WINDOWS)) {
 		hazard(&host, "unknown register: %u bytes at BAR address %#" PRIx64, size, address);
