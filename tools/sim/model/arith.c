@@ -160,7 +160,8 @@ static __always_inline double power_of_two(u32 exponent)
 }
 
 /* All tiles share one copy of each slice, which so stays in the host's cache. */
-static __always_inline const struct operand *prepare(const struct src_bank *bank, u32 src, u32 phase)
+static __always_inline const struct operand *prepare(const struct src_bank *bank, u32 src,
+						     u32 phase)
 {
 	static struct operand operands[SRCS][2];
 	struct operand *operand = &operands[src][slice_half(src, phase)];

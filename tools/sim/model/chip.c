@@ -21,8 +21,9 @@ void hazard(const struct origin *origin, const char *format, ...)
 	if (chip.lenient)
 		return;
 	if (origin->who)
-		fprintf(stderr, "ftt-model: tile (%u,%u) %s pc %#x: ", field(origin->coord, COORD_X),
-			field(origin->coord, COORD_Y), origin->who, origin->pc);
+		fprintf(stderr, "ftt-model: tile (%u,%u) %s pc %#x: ",
+			field(origin->coord, COORD_X), field(origin->coord, COORD_Y), origin->who,
+			origin->pc);
 	else
 		fputs("ftt-model: host: ", stderr);
 	va_start(args, format);

@@ -141,7 +141,7 @@ bool execute_setc16(struct thread *thread, u32 word)
 
 static void set_cursor(struct cursor *cursor, u32 word)
 {
-	u32 first_axis = field(word, OPCODE) == SETADCZW ? AXIS_Z : AXIS_X;
+	u32 axis = field(word, OPCODE) == SETADCZW ? AXIS_Z : AXIS_X;
 
 	if (field(word, OPCODE) == SETADCXX) {
 		u32 start = field(word, SETADCXX_START), end = field(word, SETADCXX_END);
@@ -155,7 +155,7 @@ static void set_cursor(struct cursor *cursor, u32 word)
 		u32 value = field(word, SETADC_FIRST_VALUE << SETADC_VALUE_BITS * i);
 
 		if (word & BIT(i))
-			cursor->channel[i / 2][first_axis + i % 2] = (struct counter){ value, value };
+			cursor->channel[i / 2][axis + i % 2] = (struct counter){ value, value };
 	}
 }
 

@@ -123,7 +123,8 @@ void semaphore_step(const struct origin *origin, struct coproc *coproc, u32 inde
 	u32 value = coproc->semaphore[index] + step;
 
 	if (value > SEM_LIMIT) {
-		hazard(origin, "semaphore %u %s", index, step < 0 ? "is taken at zero" : "overflows");
+		hazard(origin, "semaphore %u %s", index,
+		       step < 0 ? "is taken at zero" : "overflows");
 		return;
 	}
 	coproc->semaphore[index] = value;
@@ -138,7 +139,7 @@ static bool execute_semaphore(struct thread *thread, u32 word)
 	u32 opcode = field(word, OPCODE);
 
 	if (opcode != SEMINIT && units_done(thread, dst_users) > thread->time)
-		issue_refuse(thread, "a semaphore moves before the thread's units finish; STALLWAIT");
+		issue_refuse(thread, "a semaphore moves before its units finish; STALLWAIT");
 	for (u32 left = field(word, SEM_SELECT); left; left &= left - 1) {
 		u32 i = __builtin_ctz(left);
 

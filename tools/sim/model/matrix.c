@@ -59,7 +59,8 @@ struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row, u64 un
 
 void matrix_step_rows(struct thread *thread, u32 mode)
 {
-	u32 src = thread->word[THREAD_SRC_MODES + mode], dst = thread->word[THREAD_DST_MODES + mode];
+	u32 src = thread->word[THREAD_SRC_MODES + mode];
+	u32 dst = thread->word[THREAD_DST_MODES + mode];
 
 	for (u32 i = 0; i < SRCS; i++, src >>= 8)
 		counter_step(&thread->src_row[i], field(src, SRC_STEP), src & SRC_FROM_MARK,
@@ -95,7 +96,7 @@ static bool retire(struct thread *thread, u32 release)
 		if (!(release & BIT(src)))
 			continue;
 		if (!operand(coproc, src)->valid)
-			return issue_refuse(thread, "it releases a bank that has not been handed over");
+			return issue_refuse(thread, "it releases a bank that it does not have");
 		operand(coproc, src)->valid = false;
 		coproc->unpacker[src].in_use ^= 1;
 		issue_retry_stalled(coproc);
@@ -143,7 +144,8 @@ static const char *check_arithmetic(struct thread *thread, u32 word, u32 row)
 
 bool execute_arithmetic(struct thread *thread, u32 word)
 {
-	u32 row = dst_locate(field(word, MATRIX_DST) + thread->dst_row.at + thread->word[THREAD_DST]);
+	u32 row = dst_locate(field(word, MATRIX_DST) + thread->dst_row.at +
+			     thread->word[THREAD_DST]);
 	u32 mode = field(word, MATRIX_MODE), steps = thread->word[THREAD_DST_MODES + mode];
 	bool overwrites = field(word, OPCODE) == ELWADD && !(word & ELW_ACCUMULATE);
 	struct coproc *coproc = thread->coproc;
@@ -172,7 +174,8 @@ bool execute_arithmetic(struct thread *thread, u32 word)
 	effort += ARITHMETIC_EFFORT;
 
 	matrix_step_rows(thread, mode);
-	thread->phase = steps & PHASE_CLEAR ? 0 : (thread->phase + field(steps, PHASE_STEP)) % PHASES;
+	thread->phase = steps & PHASE_CLEAR ? 0 :
+			(thread->phase + field(steps, PHASE_STEP)) % PHASES;
 	return retire(thread, field(word, MATRIX_RELEASE));
 }
 

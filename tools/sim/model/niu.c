@@ -79,7 +79,7 @@ static bool decode_ends(struct request *r, const u32 *slot)
 	r->local_address = local[LOW];
 	r->remote_address = (u64)remote[HIGH] << 32 | remote[LOW];
 	if (local[WHERE] == WHERE_SPENT || remote[WHERE] == WHERE_SPENT)
-		return noc_hazard(&r->origin, "a coordinate is not rewritten since the last command");
+		return noc_hazard(&r->origin, "a coordinate is not rewritten for this command");
 	if (local[WHERE] != r->niu->tile->coord)
 		return noc_hazard(&r->origin, "the local end of a NoC command is another tile");
 	if (!r->size || r->size > NOC_MAX_BYTES)

@@ -85,8 +85,8 @@ static bool translate(u64 address, u32 size, struct aim *aim)
 	bits >>= 64 - shift;
 	aim->fields = bits;
 	if (bits != (bits & AIM_KNOWN))
-		return noc_hazard(&host, "window %" PRIu64 " sets linked, static VC or reserved bits",
-				  window);
+		return noc_hazard(&host, "window %u sets linked, static VC or reserved bits",
+				  (u32)window);
 	return true;
 }
 

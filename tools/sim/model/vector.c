@@ -219,7 +219,7 @@ static void lanewise(struct vector_unit *v, const struct operation *op)
 	}
 	if (op->opcode == SFPIADD && !(op->modifier & IADD_KEEP_FLAGS))
 		v->flags = (v->flags & ~op->lanes) |
-			   (op->modifier & IADD_FLAG_IF_POSITIVE ? op->lanes & ~negative : negative);
+			   (op->modifier & IADD_FLAG_IF_POSITIVE ? op->lanes ^ negative : negative);
 }
 
 /* Orders floats, NaNs and both zeros by sign and magnitude. */
@@ -309,7 +309,8 @@ bool execute_vector(struct thread *thread, u32 word)
 	else if (op.opcode != SFPNOP)
 		lanewise(v, &op);
 
-	v->free = thread->time + (op.opcode == SFPSWAP || op.opcode == SFPSHFT2 ? CLOCKS_VECTOR : 1);
+	v->free = thread->time +
+		  (op.opcode == SFPSWAP || op.opcode == SFPSHFT2 ? CLOCKS_VECTOR : 1);
 	v->mad_result = op.opcode == SFPMAD ? BIT(op.vd) : 0;
 	v->mad_done = thread->time + CLOCKS_VECTOR;
 	issue_occupy(thread, UNIT_VECTOR, v->free, thread->time + CLOCKS_VECTOR);

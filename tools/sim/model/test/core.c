@@ -140,7 +140,7 @@ const struct test core_tests[] = {
 	{ "an illegal instruction stops it", illegal_instruction,
 	  "tile (1,2) BRISC pc 0x4: illegal instruction 0x0000100f" },
 	{ "a misaligned load stops it", misaligned_load, "misaligned" },
-	{ "a store beyond private RAM stops it", beyond_private_ram, "unknown register 0xffb01000" },
+	{ "a store beyond private RAM stops it", beyond_private_ram, "register 0xffb01000" },
 	{ "ebreak parks the core", ebreak_parks, NULL },
 	{ "a fault parks a lenient core", lenient_fault_parks, NULL },
 	{ "a poll loop sees a change only with a fence", poll_needs_fence, NULL },

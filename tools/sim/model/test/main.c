@@ -43,7 +43,8 @@ static bool passes(const struct test *test)
 		err(EXIT_FAILURE, "cannot run a test");
 	rewind(log);
 	passed = !fgets(said, sizeof(said), log) ? !test->message && !status :
-		 test->message && status == W_EXITCODE(EXIT_FAILURE, 0) && strstr(said, test->message);
+		 test->message && status == W_EXITCODE(EXIT_FAILURE, 0) &&
+		 strstr(said, test->message);
 	fclose(log);
 	if (!passed)
 		printf("# status %#x: %.*s\n", status, (int)strcspn(said, "\n"), said);
