@@ -90,6 +90,7 @@ struct core {
 	/* The last NoC command, until the NIU has surely seen it. */
 	struct {
 		const u32 *issue, *counter;
+		u32 count_before;
 		u64 seen;
 	} command;
 	struct track track;

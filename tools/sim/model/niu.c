@@ -147,6 +147,7 @@ static void issue(struct niu *niu, struct core *core, u32 *slot)
 	slot[TARGET + WHERE] = WHERE_SPENT;
 	slot[RETURN + WHERE] = WHERE_SPENT;
 	if (r.acknowledged) {
+		core->command.count_before = niu->outstanding[r.id];
 		niu->outstanding[r.id] = (u8)(niu->outstanding[r.id] + 1);
 		core->command.counter = &niu->outstanding[r.id];
 		core->command.issue = r.busy;
@@ -206,9 +207,11 @@ const u32 *niu_read(struct niu *niu, struct core *core, u32 offset)
 		return reg;
 	if (reg == core->command.issue)
 		core->command.seen = 0;
-	else if (reg == core->command.counter)
-		core_hazard(core, "a counter read may overtake the command; read the slot back");
-	return reg;
+	if (reg != core->command.counter)
+		return reg;
+	/* The load overtakes the store that issued the command. */
+	poll_restart(core);
+	return &core->command.count_before;
 }
 
 bool niu_write(struct niu *niu, struct core *core, u32 offset, u32 value)

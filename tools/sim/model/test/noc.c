@@ -92,7 +92,12 @@ static void early_counter_read(void)
 {
 	noc_command(0, NOC_WRITE, NEIGHBOUR, OUTPUT, BUFFER, 4);
 	load(VALUE, NIU(0) + NIU_ID_0);
+	load(SCRATCH, NIU(0) + NIU_ISSUE);
+	load(SCRATCH, NIU(0) + NIU_ID_0);
+	save(VALUE, RESULT);
+	save(SCRATCH, RESULT + 4);
 	run(BRISC);
+	expect(peek(HOME, RESULT) == 0 && peek(HOME, RESULT + 4) == 1);
 }
 
 static void store_overtaken(void)
@@ -183,7 +188,7 @@ const struct test noc_tests[] = {
 	{ "NoC 0's corners on NoC 1 stop it", unswapped_corners, "wrong order" },
 	{ "writing a busy slot stops it", busy_slot, "still busy" },
 	{ "reusing spent coordinates stops it", spent_coordinates, "not rewritten" },
-	{ "a counter read that can pass its command stops it", early_counter_read, "slot back" },
+	{ "a count misses a command until that is read back", early_counter_read, NULL },
 	{ "sending a store that is only fenced stops it", store_overtaken, "load it back" },
 	{ "a store that is loaded back is sent", store_loaded_back, NULL },
 	{ "a read lands late", read_lands_late, NULL },
