@@ -289,6 +289,17 @@ TEST_ROWS(random_sequence)
 	KUNIT_EXPECT_GT(test, refused, 100);
 }
 
-SUITE(arena, ROWS(bank_count), KUNIT_CASE(banks_are_unusable_before_telemetry),
-      KUNIT_CASE(blackhole_has_eight_banks), ROWS(bounds), ROWS(floor_clears_images),
-      ROWS(allocate), ROWS(bad_free), ROWS(named_by_a_client), ROWS(random_sequence));
+static struct kunit_case cases[] = {
+	ROWS(bank_count),
+	KUNIT_CASE(banks_are_unusable_before_telemetry),
+	KUNIT_CASE(blackhole_has_eight_banks),
+	ROWS(bounds),
+	ROWS(floor_clears_images),
+	ROWS(allocate),
+	ROWS(bad_free),
+	ROWS(named_by_a_client),
+	ROWS(random_sequence),
+	{}
+};
+
+SUITE(arena, cases);

@@ -6,12 +6,14 @@ static const struct load text_and_data[] = {
 	{ BRISC_SLAB, BRISC_SLAB, 256, 256 }, { PRIVATE, BRISC_SLAB + 256, 16, 64 }, {},
 };
 
-#define FIELD(field)	offsetof(struct image, field), sizeof_field(struct image, field)
+#define FIELD(field)	{ offsetof(struct image, field), sizeof_field(struct image, field) }
 
 /* Each row changes one field of a good image. */
 static const struct {
 	const char *name;
-	size_t offset, size;
+	struct {
+		size_t offset, size;
+	} field;
 	u32 value;
 	const char *says;
 } one_field_rows[] = {
@@ -68,7 +70,7 @@ TEST_ROWS(one_field)
 	struct ftt_elf elf = {};
 	struct ftt_reason why;
 
-	memcpy((u8 *)image + row->offset, &row->value, row->size);
+	memcpy((u8 *)image + row->field.offset, &row->value, row->field.size);
 	expect_outcome(test, ftt_elf_parse(&elf, image, sizeof(*image), &why), &why, 0, row->says);
 	KUNIT_EXPECT_EQ(test, elf.count, row->says ? 0 : 2);
 }
@@ -151,5 +153,13 @@ static void the_protocol_is_optional(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ftt_elf_protocol(&elf), 0);
 }
 
-SUITE(elf, ROWS(one_field), ROWS(extent), KUNIT_CASE(segments_point_into_an_unaligned_blob),
-      KUNIT_CASE(every_truncation_is_refused), KUNIT_CASE(the_protocol_is_optional));
+static struct kunit_case cases[] = {
+	ROWS(one_field),
+	ROWS(extent),
+	KUNIT_CASE(segments_point_into_an_unaligned_blob),
+	KUNIT_CASE(every_truncation_is_refused),
+	KUNIT_CASE(the_protocol_is_optional),
+	{}
+};
+
+SUITE(elf, cases);

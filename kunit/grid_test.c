@@ -223,5 +223,16 @@ static void room_is_found_whenever_there_is_any(struct kunit *test)
 	}
 }
 
-SUITE(grid, ROWS(telemetry), ROWS(core), ROWS(bank), KUNIT_CASE(no_bank_is_the_fused_one),
-      ROWS(nearest), ROWS(shapes), ROWS(find), KUNIT_CASE(room_is_found_whenever_there_is_any));
+static struct kunit_case cases[] = {
+	ROWS(telemetry),
+	ROWS(core),
+	ROWS(bank),
+	KUNIT_CASE(no_bank_is_the_fused_one),
+	ROWS(nearest),
+	ROWS(shapes),
+	ROWS(find),
+	KUNIT_CASE(room_is_found_whenever_there_is_any),
+	{}
+};
+
+SUITE(grid, cases);

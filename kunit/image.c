@@ -12,7 +12,7 @@ static void add_section(struct image *image, u32 index, const char *name, u32 of
 	u32 at = before->sh_name + strlen(image->names + before->sh_name) + 1;
 
 	strscpy(image->names + at, name, sizeof(image->names) - at);
-	image->sections[index] = (Elf32_Shdr){
+	image->sections[index] = (Elf32_Shdr) {
 		.sh_name = at,
 		.sh_type = index == NAMES ? SHT_STRTAB : SHT_PROGBITS,
 		.sh_offset = offset,
@@ -29,7 +29,7 @@ struct image *ftt_test_image(struct kunit *test, const struct load *loads)
 	for (count = 0; count < IMAGE_LOADS && memchr_inv(&loads[count], 0, sizeof(*loads)); count++) {
 		const struct load *load = &loads[count];
 
-		image->loads[count] = (Elf32_Phdr){
+		image->loads[count] = (Elf32_Phdr) {
 			.p_type = PT_LOAD,
 			.p_offset = offsetof(struct image, bytes) + 4 * count,
 			.p_vaddr = load->address,
@@ -43,14 +43,14 @@ struct image *ftt_test_image(struct kunit *test, const struct load *loads)
 		image->records[count][2] = load->limit ?: ALIGN(load->memory_bytes, 4);
 	}
 	/* It breaks every rule of a PT_LOAD, to show that it is skipped. */
-	image->attributes = (Elf32_Phdr){ RISCV_ATTRIBUTES, U32_MAX, 1, 1, U32_MAX };
+	image->attributes = (Elf32_Phdr) { RISCV_ATTRIBUTES, U32_MAX, 1, 1, U32_MAX };
 	image->protocol = IMAGE_PROTOCOL;
 	add_section(image, NAMES, ".shstrtab", offsetof(struct image, names), sizeof(image->names));
 	add_section(image, RECORDS, ".segments", offsetof(struct image, records),
 		    count * sizeof(image->records[0]));
 	add_section(image, PROTOCOL, ".ftt_protocol", offsetof(struct image, protocol), sizeof(u32));
 
-	image->header = (Elf32_Ehdr){
+	image->header = (Elf32_Ehdr) {
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT },
 		.e_type = ET_EXEC,
 		.e_machine = EM_RISCV,

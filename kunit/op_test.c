@@ -130,4 +130,10 @@ TEST_ROWS(argument)
 		       &why, 0, row->says);
 }
 
-SUITE(op, ROWS(check), ROWS(argument));
+static struct kunit_case cases[] = {
+	ROWS(check),
+	ROWS(argument),
+	{}
+};
+
+SUITE(op, cases);

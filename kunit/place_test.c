@@ -134,4 +134,11 @@ TEST_ROWS(vendor_shape)
 	expect_outcome(test, place(test, loads, FTT_BRISC, &why), &why, 0, "expected the brisc slab");
 }
 
-SUITE(place, ROWS(l1_map), ROWS(placement), ROWS(vendor_shape));
+static struct kunit_case cases[] = {
+	ROWS(l1_map),
+	ROWS(placement),
+	ROWS(vendor_shape),
+	{}
+};
+
+SUITE(place, cases);

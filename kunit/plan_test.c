@@ -193,5 +193,14 @@ TEST_ROWS(move)
 	KUNIT_EXPECT_EQ(test, plan.move.share, row->share);
 }
 
-SUITE(plan, ROWS(depth), ROWS(circular_buffers), ROWS(reciprocal), ROWS(spread),
-      ROWS(random_plans), ROWS(move));
+static struct kunit_case cases[] = {
+	ROWS(depth),
+	ROWS(circular_buffers),
+	ROWS(reciprocal),
+	ROWS(spread),
+	ROWS(random_plans),
+	ROWS(move),
+	{}
+};
+
+SUITE(plan, cases);

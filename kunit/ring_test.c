@@ -58,4 +58,10 @@ TEST_ROWS(token)
 		KUNIT_EXPECT_EQ(test, ftt_ring_token(row->nonce, completed), row->token);
 }
 
-SUITE(ring, ROWS(counters), ROWS(token));
+static struct kunit_case cases[] = {
+	ROWS(counters),
+	ROWS(token),
+	{}
+};
+
+SUITE(ring, cases);

@@ -23,10 +23,9 @@
 
 #define ROWS(NAME)	KUNIT_CASE_PARAM(NAME, NAME##_gen_params)
 
-#define SUITE(NAME, ...)							\
-	static struct kunit_case NAME##_cases[] = { __VA_ARGS__, {} };		\
+#define SUITE(NAME, cases)							\
 	static struct kunit_suite NAME##_suite = {				\
-		.name = "ftt_" #NAME, .test_cases = NAME##_cases,		\
+		.name = "ftt_" #NAME, .test_cases = cases,			\
 	};									\
 	kunit_test_suite(NAME##_suite)
 

@@ -34,4 +34,9 @@ TEST_ROWS(encoding)
 	KUNIT_EXPECT_EQ(test, ftt_tlb_offset(row->address), row->offset);
 }
 
-SUITE(tlb, ROWS(encoding));
+static struct kunit_case cases[] = {
+	ROWS(encoding),
+	{}
+};
+
+SUITE(tlb, cases);

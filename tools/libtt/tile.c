@@ -31,8 +31,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tiles are little-endi
 /* Below this, the unpacker's normalising shift wraps the exponent round to a huge one. */
 #define MIN_SHARED_EXPONENT 6
 
-#define VECTORISED	_Pragma("omp simd")
-
 static const uint32_t tile_bytes[] = {
 	[DRM_FTT_FORMAT_BF16] = 2 * DATUMS,
 	[DRM_FTT_FORMAT_BFP8] = BLOCKS + DATUMS,
@@ -64,7 +62,7 @@ static float as_float(int32_t bits)
 
 static void encode_bf16(union stored *tile, const union datums *in)
 {
-	VECTORISED
+#pragma omp simd
 	for (int i = 0; i < DATUMS; i++) {
 		uint32_t bits = in->bits[i];
 		int32_t magnitude = bits & MAGNITUDE;
@@ -78,7 +76,7 @@ static void encode_bf16(union stored *tile, const union datums *in)
 
 static void decode_bf16(union datums *out, const union stored *tile)
 {
-	VECTORISED
+#pragma omp simd
 	for (int i = 0; i < DATUMS; i++)
 		out->bits[i] = (uint32_t)tile->bf16[i] << BF16_SHIFT;
 }
@@ -105,7 +103,7 @@ static inline int encode_block(uint8_t *restrict codes, const int32_t *restrict 
 
 	/* Scaling by the exponent field is exact, and one extra bit does the rounding. */
 	scale = EXPONENT(BIAS + width - exponent);
-	VECTORISED
+#pragma omp simd
 	for (int i = 0; i < FACE_SIDE; i++) {
 		int32_t scaled = magnitudes[i] + scale;
 		int32_t kept = -((magnitudes[i] > 0) & (scaled > 0));
@@ -134,7 +132,7 @@ static inline void decode_blocks(union datums *out, const union stored *tile, co
 	for (int block = 0; block < BLOCKS; block++) {
 		float scale = as_float(EXPONENT(tile->exponents[block]));
 
-		VECTORISED
+#pragma omp simd
 		for (int i = block * FACE_SIDE; i < (block + 1) * FACE_SIDE; i++) {
 			int32_t magnitude = codes[i] & ((1 << width) - 1);
 
@@ -153,7 +151,7 @@ static void encode(union stored *tile, const union datums *in, enum drm_ftt_form
 		encode_blocks(tile, tile->codes, in, BFP8_BITS);
 	} else {
 		encode_blocks(tile, codes, in, BFP4_BITS);
-		VECTORISED
+#pragma omp simd
 		for (int i = 0; i < DATUMS / 2; i++)
 			tile->codes[i] = codes[2 * i] | codes[2 * i + 1] << NIBBLE;
 	}
@@ -168,7 +166,7 @@ static void decode(union datums *out, const union stored *tile, enum drm_ftt_for
 	} else if (format == DRM_FTT_FORMAT_BFP8) {
 		decode_blocks(out, tile, tile->codes, BFP8_BITS);
 	} else {
-		VECTORISED
+#pragma omp simd
 		for (int i = 0; i < DATUMS / 2; i++) {
 			codes[2 * i] = tile->codes[i] & ((1 << NIBBLE) - 1);
 			codes[2 * i + 1] = tile->codes[i] >> NIBBLE;

@@ -24,7 +24,7 @@ extern "C" {
  */
 
 #ifndef TT_INLINE
-#define TT_INLINE static inline
+#define TT_INLINE static __inline__
 #endif
 
 #define TT_NODE_FORMAT	"/dev/accel/accel%d"
