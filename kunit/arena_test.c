@@ -54,8 +54,9 @@ static void blackhole_has_eight_banks(struct kunit *test)
 static int init(struct ftt_arena *arena, enum ftt_space space, u32 bank, u64 floor, u64 ceiling,
 		struct ftt_reason *why)
 {
-	return space == FTT_SPACE_L1 ? ftt_arena_init_l1(arena, bank, floor, ceiling, why) :
-				       ftt_arena_init_dram(arena, &seven, bank, floor, ceiling, why);
+	if (space == FTT_SPACE_L1)
+		return ftt_arena_init_l1(arena, bank, floor, ceiling, why);
+	return ftt_arena_init_dram(arena, &seven, bank, floor, ceiling, why);
 }
 
 static const struct {
@@ -71,7 +72,8 @@ static const struct {
 	{ "L1 floor at the top", FTT_SPACE_L1, 0, L1_TOP, L1_TOP, 0, "leaves nothing" },
 	{ "L1 floor rounds to the top", FTT_SPACE_L1, 0, L1_TOP - 15, L1_TOP, 0, "leaves nothing" },
 	{ "L1 floor would wrap", FTT_SPACE_L1, 0, U64_MAX, L1_TOP, 0, "leaves nothing" },
-	{ "1497 KiB overshoots L1", FTT_SPACE_L1, 0, L1_FLOOR, L1_FLOOR + 1497 * SZ_1K, 0, "above" },
+	{ "1497 KiB overshoots L1", FTT_SPACE_L1, 0, L1_FLOOR, L1_FLOOR + 1497 * SZ_1K, 0,
+	  "above" },
 	{ "L1 has one bank", FTT_SPACE_L1, 1, L1_FLOOR, L1_TOP, 0, "only bank 0" },
 	{ "a whole bank", FTT_SPACE_DRAM, 6, 0, BANK_BYTES, BANK_BYTES },
 	{ "DRAM floor rounds up to 64", FTT_SPACE_DRAM, 0, 1, SZ_4K, SZ_4K - 64 },
@@ -265,7 +267,8 @@ TEST_ROWS(random_sequence)
 			end++;
 
 		if (action < 55) {
-			KUNIT_ASSERT_EQ(test, ftt_arena_alloc(&arena, bytes, alignment, &blocks[live], &why),
+			KUNIT_ASSERT_EQ(test, ftt_arena_alloc(&arena, bytes, alignment,
+							      &blocks[live], &why),
 					end > SZ_4K ? -ENOMEM : 0);
 			refused += end > SZ_4K;
 			if (end <= SZ_4K) {

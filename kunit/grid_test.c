@@ -16,7 +16,8 @@ static struct ftt_grid board(struct kunit *test, u32 columns, u32 gddr, struct f
 	struct ftt_reason why;
 	struct ftt_grid grid;
 
-	KUNIT_ASSERT_EQ_MSG(test, ftt_grid_init(&grid, &ftt_blackhole, &tags, &why), 0, "%s", why.text);
+	KUNIT_ASSERT_EQ_MSG(test, ftt_grid_init(&grid, &ftt_blackhole, &tags, &why), 0, "%s",
+			    why.text);
 	return grid;
 }
 
@@ -44,11 +45,14 @@ static const struct {
 	{ "a fifteenth column", { HAS(ALL_TRAINED), HAS(BIT(14)), {}, HAS(1) }, .says = "columns" },
 	{ "no bank", { HAS(ALL_TRAINED), {}, HAS(0), HAS(1) }, .says = "no DRAM bank" },
 	{ "all ones", { HAS(ALL_TRAINED), {}, HAS(U32_MAX), HAS(1) }, .says = "32 DRAM banks" },
-	{ "a ninth controller", { HAS(ALL_TRAINED), {}, HAS(0x1fe), HAS(1) }, .says = "mask 0x1fe" },
+	{ "a ninth controller", { HAS(ALL_TRAINED), {}, HAS(0x1fe), HAS(1) },
+	  .says = "mask 0x1fe" },
 	{ "two fused", { HAS(ALL_TRAINED), {}, HAS(0xfc), HAS(1) }, .says = "all but one" },
-	{ "untrained", { HAS(0x5551), {}, HAS(ALL_GDDR), HAS(1) }, .says = "GDDR 1 is not trained" },
+	{ "untrained", { HAS(0x5551), {}, HAS(ALL_GDDR), HAS(1) },
+	  .says = "GDDR 1 is not trained" },
 	{ "failed", { HAS(0x5565), {}, {}, HAS(1) }, .says = "GDDR 2 has an error" },
-	{ "a fourth port", { HAS(ALL_TRAINED), {}, {}, HAS(1), HAS(0x30) }, .says = "port 3 for GDDR 1" },
+	{ "a fourth port", { HAS(ALL_TRAINED), {}, {}, HAS(1), HAS(0x30) },
+	  .says = "port 3 for GDDR 1" },
 };
 
 TEST_ROWS(telemetry)
@@ -108,7 +112,8 @@ TEST_ROWS(bank)
 static void no_bank_is_the_fused_one(struct kunit *test)
 {
 	for (u32 fused = 0; fused < 8; fused++) {
-		struct ftt_grid grid = board(test, ALL_COLUMNS, ALL_GDDR ^ BIT(fused), (struct ftt_tag){});
+		struct ftt_grid grid = board(test, ALL_COLUMNS, ALL_GDDR ^ BIT(fused),
+					     (struct ftt_tag){});
 		u32 seen = 0;
 
 		for (u32 i = 0; i < grid.banks.count; i++)
@@ -207,7 +212,8 @@ static void room_is_found_whenever_there_is_any(struct kunit *test)
 	u16 busy[FTT_GRID_ROWS] = {};
 
 	for (u32 step = 0; step < 2000; step++) {
-		struct ftt_rect rect = { .width = 1 + below(&random, 5), .height = 1 + below(&random, 4) };
+		struct ftt_rect rect = { .width = 1 + below(&random, 5),
+					 .height = 1 + below(&random, 4) };
 		bool any = false;
 
 		for (u32 i = 0; i < 120; i++)

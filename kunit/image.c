@@ -26,9 +26,11 @@ struct image *ftt_test_image(struct kunit *test, const struct load *loads)
 	u32 count;
 
 	KUNIT_ASSERT_NOT_NULL(test, image);
-	for (count = 0; count < IMAGE_LOADS && memchr_inv(&loads[count], 0, sizeof(*loads)); count++) {
+	for (count = 0; count < IMAGE_LOADS; count++) {
 		const struct load *load = &loads[count];
 
+		if (!memchr_inv(load, 0, sizeof(*load)))
+			break;
 		image->loads[count] = (Elf32_Phdr) {
 			.p_type = PT_LOAD,
 			.p_offset = offsetof(struct image, bytes) + 4 * count,
@@ -48,10 +50,12 @@ struct image *ftt_test_image(struct kunit *test, const struct load *loads)
 	add_section(image, NAMES, ".shstrtab", offsetof(struct image, names), sizeof(image->names));
 	add_section(image, RECORDS, ".segments", offsetof(struct image, records),
 		    count * sizeof(image->records[0]));
-	add_section(image, PROTOCOL, ".ftt_protocol", offsetof(struct image, protocol), sizeof(u32));
+	add_section(image, PROTOCOL, ".ftt_protocol", offsetof(struct image, protocol),
+		    sizeof(u32));
 
 	image->header = (Elf32_Ehdr) {
-		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT },
+		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB,
+			     EV_CURRENT },
 		.e_type = ET_EXEC,
 		.e_machine = EM_RISCV,
 		.e_entry = loads[0].address,

@@ -83,10 +83,12 @@ static const struct {
 	{ "short Bfp4_b weights", MATMUL(BFP4, { X }, { Y }, LAST(Z, 64)), "b needs 3456" },
 	{ "an unknown format", MATMUL(BFP4 + 1, { X }, { Y }, { Z }), "format 3" },
 	{ "matmul in place", MATMUL(BF16, { X }, { X }, { Z }), "overlaps a" },
-	{ "gamma is one row", SQUARE(RMS_NORM, { X }, { Y }, LAST(Z, 2 * TILE), .value = FLOAT_ONE) },
+	{ "gamma is one row",
+	  SQUARE(RMS_NORM, { X }, { Y }, LAST(Z, 2 * TILE), .value = FLOAT_ONE) },
 	{ "short gamma", SQUARE(RMS_NORM, { X }, { Y }, LAST(Z, TILE)), "b needs 4096" },
 	{ "a norm in place", SQUARE(RMS_NORM, { X }, { X }, { Z }), "overlaps a" },
-	{ "infinite epsilon", SQUARE(RMS_NORM, { X }, { Y }, { Z }, .value = FLOAT_INFINITE), "epsilon" },
+	{ "infinite epsilon", SQUARE(RMS_NORM, { X }, { Y }, { Z }, .value = FLOAT_INFINITE),
+	  "epsilon" },
 	{ "negative epsilon", SQUARE(RMS_NORM, { X }, { Y }, { Z }, .value = BIT(31) | FLOAT_ONE),
 	  "epsilon" },
 	{ "RUN", OP(RUN, .program = 1, .semaphores = DRM_FTT_MAX_SEMAPHORES) },
@@ -104,7 +106,8 @@ TEST_ROWS(check)
 	};
 	struct ftt_reason why;
 
-	expect_outcome(test, ftt_op_check_fields(op, &why) ?: ftt_op_check(op, extents, CORES, &why),
+	expect_outcome(test, ftt_op_check_fields(op, &why) ?:
+		       ftt_op_check(op, extents, CORES, &why),
 		       &why, row->err, row->says);
 }
 
@@ -126,7 +129,8 @@ TEST_ROWS(argument)
 {
 	struct ftt_reason why;
 
-	expect_outcome(test, ftt_arg_check(&row->arg, &buffers[row->arg.operand.buffer], CORES, &why),
+	expect_outcome(test,
+		       ftt_arg_check(&row->arg, &buffers[row->arg.operand.buffer], CORES, &why),
 		       &why, 0, row->says);
 }
 

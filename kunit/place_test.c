@@ -39,12 +39,14 @@ TEST_ROWS(l1_map)
 	KUNIT_EXPECT_EQ(test, row->actual, row->expected);
 }
 
-static int place(struct kunit *test, const struct load *loads, u32 processor, struct ftt_reason *why)
+static int place(struct kunit *test, const struct load *loads, u32 processor,
+		 struct ftt_reason *why)
 {
 	struct image *image = ftt_test_image(test, loads);
 	struct ftt_elf elf;
 
-	KUNIT_ASSERT_EQ_MSG(test, ftt_elf_parse(&elf, image, sizeof(*image), why), 0, "%s", why->text);
+	KUNIT_ASSERT_EQ_MSG(test, ftt_elf_parse(&elf, image, sizeof(*image), why), 0, "%s",
+			    why->text);
 	return processor == FIRMWARE ? ftt_place_firmware(&elf, why) :
 				       ftt_place_kernel(&elf, processor, why);
 }
@@ -61,21 +63,25 @@ static const struct {
 	{ "text that grows in memory", FTT_BRISC, { { BRISC_SLAB, BRISC_SLAB, 4, SLAB + 1 } },
 	  "too large" },
 	{ "part way into the slab", FTT_TRISC2, { TEXT(TRISC2_SLAB + SLAB - 4, 4) } },
-	{ "another's slab", FTT_BRISC, { TEXT(TRISC2_SLAB, 4) }, "(trisc2 slab), expected the brisc" },
+	{ "another's slab", FTT_BRISC, { TEXT(TRISC2_SLAB, 4) },
+	  "(trisc2 slab), expected the brisc" },
 	{ "just below the slab", FTT_BRISC, { TEXT(BRISC_SLAB - 4, 8) }, "in no slab" },
 	{ "no such processor", U32_MAX, { SMALL_TEXT }, "no processor" },
 	{ "empty text", FTT_BRISC, { { BRISC_SLAB, BRISC_SLAB, 0, 4 } }, "empty" },
-	{ "text loaded elsewhere", FTT_BRISC, { { BRISC_SLAB, BRISC_SLAB + 64, 4, 4 } }, "but loads" },
+	{ "text loaded elsewhere", FTT_BRISC, { { BRISC_SLAB, BRISC_SLAB + 64, 4, 4 } },
+	  "but loads" },
 	{ "data in place", FTT_BRISC, { SMALL_TEXT, { BRISC_SLAB + 64, BRISC_SLAB + 64, 8, 99 } } },
 	{ "data moved in the slab", FTT_BRISC,
 	  { SMALL_TEXT, { BRISC_SLAB + 72, BRISC_SLAB + 64, 8, 99 } } },
 	{ "data moved onto itself", FTT_BRISC,
-	  { SMALL_TEXT, { BRISC_SLAB + 68, BRISC_SLAB + 64, 8, 8 } }, "over the bytes that segment 1" },
+	  { SMALL_TEXT, { BRISC_SLAB + 68, BRISC_SLAB + 64, 8, 8 } },
+	  "over the bytes that segment 1" },
 	{ "bss over data's source", FTT_BRISC,
 	  { SMALL_TEXT, { PRIVATE, BRISC_SLAB + 64, 8, 8 }, { BRISC_SLAB + 68, 0, 0, 4 } },
 	  "segment 2 executes at 0x15044, over the bytes that segment 1" },
 	{ "text over data's source", FTT_BRISC,
-	  { { BRISC_SLAB, BRISC_SLAB, 64, 68 }, { PRIVATE, BRISC_SLAB + 64, 8, 8 } }, "over the bytes" },
+	  { { BRISC_SLAB, BRISC_SLAB, 64, 68 }, { PRIVATE, BRISC_SLAB + 64, 8, 8 } },
+	  "over the bytes" },
 	{ "data loaded past the slab", FTT_BRISC,
 	  { SMALL_TEXT, { PRIVATE, BRISC_SLAB + SLAB - 4, 8, 8 } }, "too large" },
 	{ "data that starts at the slab's end", FTT_BRISC,
@@ -84,11 +90,13 @@ static const struct {
 	  "segment 1 loads at 0xffb00000" },
 	{ "data executing elsewhere in L1", FTT_BRISC,
 	  { SMALL_TEXT, { FTT_L1_CB_ARENA, BRISC_SLAB + 64, 4, 4 } }, "executes at 0x26000" },
-	{ "bss over registers", FTT_BRISC, { SMALL_TEXT, { PRIVATE + 0x20000, 0, 0, 4 } }, "executes at" },
+	{ "bss over registers", FTT_BRISC, { SMALL_TEXT, { PRIVATE + 0x20000, 0, 0, 4 } },
+	  "executes at" },
 	{ "bss loaded anywhere", FTT_BRISC, { SMALL_TEXT, { PRIVATE, 4, 0, 64 } } },
 	{ "an empty segment anywhere", FTT_BRISC, { SMALL_TEXT, { 4, 4, 0, 0 } } },
 	{ "all of BRISC's RAM", FTT_BRISC, { SMALL_TEXT, { PRIVATE, 0, 0, 8192 - 256 } } },
-	{ "BRISC's stack", FTT_BRISC, { SMALL_TEXT, { PRIVATE, 0, 0, 8192 - 255 } }, "limit is 7936" },
+	{ "BRISC's stack", FTT_BRISC, { SMALL_TEXT, { PRIVATE, 0, 0, 8192 - 255 } },
+	  "limit is 7936" },
 	{ "a TRISC's stack", FTT_TRISC2, { TEXT(TRISC2_SLAB, 4), { PRIVATE, 0, 0, 4096 - 255 } },
 	  "limit is 3840" },
 	{ "the largest firmware", FIRMWARE,
@@ -131,7 +139,8 @@ TEST_ROWS(vendor_shape)
 	};
 	struct ftt_reason why;
 
-	expect_outcome(test, place(test, loads, FTT_BRISC, &why), &why, 0, "expected the brisc slab");
+	expect_outcome(test, place(test, loads, FTT_BRISC, &why), &why, 0,
+		       "expected the brisc slab");
 }
 
 static struct kunit_case cases[] = {

@@ -23,7 +23,8 @@ static const struct {
 TEST_ROWS(depth)
 {
 	const struct drm_ftt_op op = {
-		.type = DRM_FTT_OP_MATMUL, .m = 32, .n = 32, .k = 32 * row->kt, .format = row->format,
+		.type = DRM_FTT_OP_MATMUL, .m = 32, .n = 32, .k = 32 * row->kt,
+		.format = row->format,
 	};
 	const struct ftt_shape one_core = { 1, 1, ARENA };
 	struct ftt_cb_state states[FTT_OP_CBS];
@@ -153,7 +154,8 @@ TEST_ROWS(random_plans)
 		shape.cb_bytes = max(ARENA >> below(&random, 5), FTT_CB_MIN_BYTES);
 
 		KUNIT_ASSERT_EQ(test, ftt_plan(&op, &shape, &plan, cbs), FTT_OP_CBS);
-		KUNIT_ASSERT_EQ_MSG(test, ftt_place_cbs(cbs, FTT_OP_CBS, shape.cb_bytes, states, &why),
+		KUNIT_ASSERT_EQ_MSG(test,
+				    ftt_place_cbs(cbs, FTT_OP_CBS, shape.cb_bytes, states, &why),
 				    0, "%u x %u x %u: %s", op.m, op.k, op.n, why.text);
 		KUNIT_ASSERT_EQ(test, tiles->mt * tiles->nt, ftt_tiles(op.m) * ftt_tiles(op.n));
 		KUNIT_ASSERT_LE(test, tiles->parts_m * tiles->parts_n, shape.width * shape.height);
@@ -183,7 +185,8 @@ static const struct {
 
 TEST_ROWS(move)
 {
-	const struct drm_ftt_op op = { DRM_FTT_OP_COPY, .out.core = row->core, .bytes = row->bytes };
+	const struct drm_ftt_op op = { DRM_FTT_OP_COPY, .out.core = row->core,
+				       .bytes = row->bytes };
 	const struct ftt_shape shape = { 3, 2, ARENA };
 	struct drm_ftt_cb cbs[FTT_OP_CBS];
 	struct ftt_op_plan plan = {};

@@ -22,7 +22,8 @@ TEST_ROWS(counters)
 {
 	KUNIT_EXPECT_EQ(test, ftt_ring_slot(row->pushed, SLOTS), row->slot);
 	KUNIT_EXPECT_EQ(test, ftt_ring_used(row->pushed, row->completed), row->used);
-	KUNIT_EXPECT_EQ(test, ftt_ring_space(row->pushed, row->completed, SLOTS), SLOTS - row->used);
+	KUNIT_EXPECT_EQ(test, ftt_ring_space(row->pushed, row->completed, SLOTS),
+			SLOTS - row->used);
 }
 
 static const struct {

@@ -33,9 +33,11 @@
 static inline void expect_outcome(struct kunit *test, int err, const struct ftt_reason *why,
 				  int want, const char *says)
 {
-	KUNIT_EXPECT_EQ_MSG(test, err, says ? want ?: -EINVAL : 0, "%s", err ? why->text : "accepted");
+	KUNIT_EXPECT_EQ_MSG(test, err, says ? want ?: -EINVAL : 0, "%s",
+			    err ? why->text : "accepted");
 	if (err && says)
-		KUNIT_EXPECT_TRUE_MSG(test, strstr(why->text, says), "no '%s' in '%s'", says, why->text);
+		KUNIT_EXPECT_TRUE_MSG(test, strstr(why->text, says), "no '%s' in '%s'", says,
+				      why->text);
 }
 
 /* The same sequence in every run. */

@@ -33,9 +33,11 @@ static int check_header(struct span blob, struct ftt_reason *why)
 	const u8 *head = blob.at;
 
 	if (blob.size < SELFMAG || memcmp(head, ELFMAG, SELFMAG))
-		return ftt_refuse(why, -EINVAL, "not an ELF file: expected it to start 7f 'E' 'L' 'F'");
+		return ftt_refuse(why, -EINVAL,
+				  "not an ELF file: expected it to start 7f 'E' 'L' 'F'");
 	if (blob.size < sizeof(Elf32_Ehdr))
-		return ftt_refuse(why, -EINVAL, "the file ends after %zu bytes; an ELF header has %zu",
+		return ftt_refuse(why, -EINVAL,
+				  "the file ends after %zu bytes; an ELF header has %zu",
 				  blob.size, sizeof(Elf32_Ehdr));
 	if (head[EI_CLASS] != ELFCLASS32)
 		return ftt_refuse(why, -EINVAL,
@@ -45,7 +47,8 @@ static int check_header(struct span blob, struct ftt_reason *why)
 		return ftt_refuse(why, -EINVAL, "ELF byte order %u, expected little-endian (1)",
 				  head[EI_DATA]);
 	if (HALF(head, Elf32_Ehdr, e_type) != ET_EXEC)
-		return ftt_refuse(why, -EINVAL, "ELF type %u, expected a linked executable, ET_EXEC (2)",
+		return ftt_refuse(why, -EINVAL,
+				  "ELF type %u, expected a linked executable, ET_EXEC (2)",
 				  HALF(head, Elf32_Ehdr, e_type));
 	if (HALF(head, Elf32_Ehdr, e_machine) != EM_RISCV)
 		return ftt_refuse(why, -EINVAL, "ELF machine %u, expected RISC-V (%u)",
@@ -267,7 +270,8 @@ static int find_section(struct span blob, const char *name, struct span *found,
 	if (names_index >= count)
 		return ftt_refuse(why, -EINVAL, "section names are in section %u, but there are %u",
 				  names_index, count);
-	err = section_bytes(blob, blob.at + offset + names_index * stride, ".shstrtab", &names, why);
+	err = section_bytes(blob, blob.at + offset + names_index * stride, ".shstrtab", &names,
+			    why);
 	if (err)
 		return err;
 

@@ -72,7 +72,8 @@ static int read_bank(struct ftt_grid *grid, u32 bank, u32 gddr, const struct ftt
 
 	if (status & GDDR_ERROR(gddr) || !(status & GDDR_TRAINED(gddr)))
 		return ftt_refuse(why, -EINVAL, "telemetry reports that GDDR %u %s (status %#x)",
-				  gddr, status & GDDR_ERROR(gddr) ? "has an error" : "is not trained",
+				  gddr,
+				  status & GDDR_ERROR(gddr) ? "has an error" : "is not trained",
 				  status);
 	if (port >= GDDR_TILES)
 		return ftt_refuse(why, -EINVAL,
@@ -229,9 +230,9 @@ u32 ftt_grid_shapes(const struct ftt_grid *grid, u32 cores, struct ftt_rect shap
 			if (area % side || other < side)
 				continue;
 			if (other <= grid->width && side <= grid->height)
-				shapes[count++] = (struct ftt_rect){ .width = other, .height = side };
+				shapes[count++] = (struct ftt_rect){ 0, 0, other, side };
 			if (other != side && side <= grid->width && other <= grid->height)
-				shapes[count++] = (struct ftt_rect){ .width = side, .height = other };
+				shapes[count++] = (struct ftt_rect){ 0, 0, side, other };
 		}
 	}
 	return count;

@@ -12,3 +12,5 @@ $(FTT_OBJECTS): HOST_CFLAGS += -D_FILE_OFFSET_BITS=64 \
 $(B)/bin/ftt: $(FTT_OBJECTS) $(call objects,lib/elf.c lib/place.c lib/reason.c) $(B)/lib/libtt.a
 	$(call say,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $$(pkg-config --libs $(FTT_PACKAGES)) -o $@
+
+TESTING += $(foreach processor,brisc ncrisc,$(FTT_OUT)tools/test/ftt/probe.$(processor).elf)

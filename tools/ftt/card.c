@@ -26,7 +26,8 @@ static char *explain_access(const char *node)
 	const struct group *group;
 	struct stat status;
 
-	if (stat(node, &status) || !status.st_gid || (status.st_mode & group_access) != group_access)
+	if (stat(node, &status) || !status.st_gid ||
+	    (status.st_mode & group_access) != group_access)
 		return format("permission denied: install the udev rule that gives the node to the render group, and join that group");
 	group = getgrgid(status.st_gid);
 	if (!group)
@@ -50,7 +51,8 @@ static void add_node(struct card **cards, size_t *count, int number)
 		close(fd);
 	}
 	if (err)
-		card->problem = err == -EACCES ? explain_access(card->name) : format("%s", tt_error());
+		card->problem = err == -EACCES ? explain_access(card->name) :
+						 format("%s", tt_error());
 }
 
 static bool is_blackhole(const char *alias_path)
@@ -127,7 +129,8 @@ void explain_no_card(const struct card *cards, size_t count)
 	if (count)
 		return;
 	if (chosen_card != TT_ANY_CARD)
-		say("there is no card %d (%s); 'ftt info' lists the cards", chosen_card, tt_error());
+		say("there is no card %d (%s); 'ftt info' lists the cards", chosen_card,
+		    tt_error());
 	else
 		say("no card found. Install a Blackhole and run 'sudo modprobe " DRIVER
 		    "', or use a simulated one from the source tree: tools/vm/run -- ftt ...");

@@ -21,7 +21,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		for (r->processor = 0; r->processor < FTT_PROCESSORS; r->processor++)
 			if (!strcasecmp(arg, ftt_processor_name(r->processor)))
 				return 0;
-		usage_error(state, "--as takes brisc, ncrisc, trisc0, trisc1 or trisc2, not '%s'", arg);
+		usage_error(state, "--as takes brisc, ncrisc, trisc0, trisc1 or trisc2, not '%s'",
+			    arg);
 		return EINVAL;
 	case ARGP_KEY_ARG:
 		if (r->path)

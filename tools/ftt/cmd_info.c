@@ -98,7 +98,8 @@ static void print_card(const struct card *card)
 	char *version = firmware_version(info->firmware_version);
 
 	printf("%s: %s at %s\n", card->name, board, pci);
-	printf("  cores     %u (%u x %u), %u free", info->cores, info->grid_width, info->grid_height,
+	printf("  cores     %u (%u x %u), %u free", info->cores, info->grid_width,
+	       info->grid_height,
 	       info->free_cores);
 	if (info->quarantined_cores)
 		printf(", %u quarantined until 'ftt reset'", info->quarantined_cores);

@@ -62,7 +62,8 @@ static void parse_word(struct request *r, const char *word, struct argp_state *s
 			if (!strcmp(word, kinds[i].name))
 				r->kind = &kinds[i];
 		if (!r->kind)
-			usage_error(state, "there is no op '%s': use add, mul, matmul or rms_norm", word);
+			usage_error(state, "there is no op '%s': use add, mul, matmul or rms_norm",
+				    word);
 	}
 }
 

@@ -36,7 +36,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case KEY_IMAGE ... KEY_ARG - 1:
 		if (r->paths[key - KEY_IMAGE])
-			usage_error(state, "--%s is given twice", ftt_processor_name(key - KEY_IMAGE));
+			usage_error(state, "--%s is given twice",
+				    ftt_processor_name(key - KEY_IMAGE));
 		r->paths[key - KEY_IMAGE] = arg;
 		r->processors |= BIT(key - KEY_IMAGE);
 		return 0;

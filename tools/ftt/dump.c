@@ -152,7 +152,8 @@ int dump_print(FILE *out, const void *data, size_t size, struct ftt_reason *why)
 				  "records of %llu and %llu bytes, expected at least %zu and %zu",
 				  header_bytes, core_bytes, FIRST_HEADER_BYTES, FIRST_CORE_BYTES);
 	if (header_bytes + cores * core_bytes > size)
-		return ftt_refuse(why, -EINVAL, "truncated: %zu bytes, expected %llu for %llu cores",
+		return ftt_refuse(why, -EINVAL,
+				  "truncated: %zu bytes, expected %llu for %llu cores",
 				  size, header_bytes + cores * core_bytes, cores);
 
 	print_header(out, &dump);

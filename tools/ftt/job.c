@@ -17,7 +17,8 @@ void lease_cores(int fd, struct tt_group *group, u32 cores)
 	cores = job_options.cores ?: cores;
 	err = tt_group_create(fd, group, cores, 0, 0);
 	if (err == -EBUSY) {
-		say("waiting for %u core%s; %u free", cores, cores == 1 ? "" : "s", group->free_cores);
+		say("waiting for %u core%s; %u free", cores, cores == 1 ? "" : "s",
+		    group->free_cores);
 		err = tt_group_create(fd, group, cores, 0, DRM_FTT_GROUP_WAIT);
 	}
 	check(err, "get cores");

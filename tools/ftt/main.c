@@ -43,7 +43,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 int main(int argc, char **argv)
 {
-	struct argp_option options[ARRAY_SIZE(commands) + 2] = { { .doc = "Commands:", .group = 1 } };
+	struct argp_option options[ARRAY_SIZE(commands) + 2] = { { .doc = "Commands:",
+								   .group = 1 } };
 	const struct argp argp = {
 		.options = options,
 		.parser = parse,

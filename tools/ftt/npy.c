@@ -80,7 +80,8 @@ static int take_shape(const char **at, struct npy_shape *shape, struct ftt_reaso
 		if (!isdigit((u8)**at))
 			return malformed(why, "a length in 'shape'");
 		if (shape->dims == NPY_MAX_DIMS)
-			return ftt_refuse(why, -E2BIG, "the array has over %u dimensions", NPY_MAX_DIMS);
+			return ftt_refuse(why, -E2BIG, "the array has over %u dimensions",
+					  NPY_MAX_DIMS);
 		shape->length[shape->dims++] = strtoull(*at, &end, 10);
 		*at = end;
 		take(at, "L");	/* as Python 2 wrote a long */
@@ -176,7 +177,8 @@ int npy_read_header(FILE *file, struct npy_header *header, struct ftt_reason *wh
 	int err;
 
 	if (!memcmp(magic, ZIP_MAGIC, strlen(ZIP_MAGIC)))
-		return ftt_refuse(why, -EINVAL, "a zip or .npz archive, expected one array from numpy.save()");
+		return ftt_refuse(why, -EINVAL,
+				  "a zip or .npz archive, expected one array from numpy.save()");
 	if (memcmp(magic, MAGIC, got))
 		return ftt_refuse(why, -EINVAL, "not a .npy file: numpy's magic string is missing");
 	err = read_header_part(file, version, sizeof(version), why);

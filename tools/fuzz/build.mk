@@ -14,7 +14,8 @@ fuzz_dump := tools/ftt/dump.c tools/ftt/text.c lib/place.c
 fuzz:
 	tools/fuzz/run $(FUZZ_SECONDS)
 
-$(B)/fuzz/%: tools/fuzz/%.c $(wildcard lib/* include/*/*.h include/uapi/*/* tools/ftt/* tools/fuzz/*.h)
+$(B)/fuzz/%: tools/fuzz/%.c \
+		$(wildcard lib/* include/*/*.h include/uapi/*/* tools/ftt/* tools/fuzz/*.h)
 	$(call say,FUZZ)
 	$(FUZZ_CC) -std=gnu11 -D_GNU_SOURCE -Wall -Iinclude/uapi -Itools/libtt -idirafter include \
 		$(FUZZ_FLAGS) $< $(fuzz_$*) lib/reason.c -o $@

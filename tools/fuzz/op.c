@@ -98,7 +98,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	memcpy(&in, data, min(size, sizeof(in)));
 	shape.width = 1 + in.width % FTT_GRID_COLUMNS;
 	shape.height = 1 + in.height % FTT_GRID_ROWS;
-	shape.cb_bytes = FTT_CB_ARENA_BYTES - in.l1_bytes % (FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES + 1);
+	shape.cb_bytes = FTT_CB_ARENA_BYTES -
+			 in.l1_bytes % (FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES + 1);
 	cores = shape.width * shape.height;
 
 	check_cbs(in.cbs, ARRAY_SIZE(in.cbs), shape.cb_bytes);

@@ -2,5 +2,5 @@
 /* Gives the header's inline functions a symbol each, for languages that cannot include it. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-#define TT_INLINE
+#define TT_LINKAGE extern
 #include "tt.h"

@@ -114,7 +114,8 @@ int tt_arena_alloc(int fd, struct tt_arena *arena, uint64_t size, uint64_t align
 
 int tt_arena_free(int fd, struct tt_arena *arena, uint64_t offset, uint64_t size)
 {
-	struct drm_ftt_arena args = { .action = DRM_FTT_ARENA_FREE, .offset = offset, .size = size };
+	struct drm_ftt_arena args = { .action = DRM_FTT_ARENA_FREE, .offset = offset,
+				      .size = size };
 
 	return act(fd, arena, &args);
 }

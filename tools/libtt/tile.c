@@ -182,7 +182,8 @@ static inline void reorder(union datums *datums, float *matrix, uint32_t rows, u
 	for (uint32_t row = 0; row < rows && row < TT_TILE_SIDE; row++) {
 		for (uint32_t left = 0; left < columns && left < TT_TILE_SIDE; left += FACE_SIDE) {
 			uint32_t face = row / FACE_SIDE * 2 + left / FACE_SIDE;
-			float *tiled = &datums->value[(face * FACE_SIDE + row % FACE_SIDE) * FACE_SIDE];
+			uint32_t block = face * FACE_SIDE + row % FACE_SIDE;
+			float *tiled = &datums->value[block * FACE_SIDE];
 			float *flat = matrix + row * stride + left;
 			float *to = to_matrix ? flat : tiled, *from = to_matrix ? tiled : flat;
 
@@ -252,7 +253,8 @@ int tt_untilize(float *matrix, enum drm_ftt_format format, const void *tiles, ui
 			memcpy(&tile, tiles, tile_bytes[format]);
 			tiles += tile_bytes[format];
 			decode(&datums, &tile, format);
-			reorder(&datums, matrix + y * stride + x, rows - y, columns - x, stride, true);
+			reorder(&datums, matrix + y * stride + x, rows - y, columns - x, stride,
+				true);
 		}
 	}
 	return err;

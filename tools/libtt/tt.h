@@ -23,8 +23,8 @@ extern "C" {
  * are also exported, for other languages.
  */
 
-#ifndef TT_INLINE
-#define TT_INLINE static __inline__
+#ifndef TT_LINKAGE
+#define TT_LINKAGE static
 #endif
 
 #define TT_NODE_FORMAT	"/dev/accel/accel%d"
@@ -304,7 +304,8 @@ int tt_group_destroy(struct tt_group *group);
  *
  * Return: The description.
  */
-TT_INLINE struct drm_ftt_array tt_array(const void *elements, uint32_t count, uint32_t stride)
+TT_LINKAGE inline struct drm_ftt_array
+tt_array(const void *elements, uint32_t count, uint32_t stride)
 {
 	struct drm_ftt_array array = { (uintptr_t)elements, count, stride };
 
@@ -321,8 +322,8 @@ TT_INLINE struct drm_ftt_array tt_array(const void *elements, uint32_t count, ui
  *
  * Return: The description.
  */
-TT_INLINE struct drm_ftt_image tt_image(enum drm_ftt_processor processor, const void *elf,
-					uint32_t size)
+TT_LINKAGE inline struct drm_ftt_image
+tt_image(enum drm_ftt_processor processor, const void *elf, uint32_t size)
 {
 	struct drm_ftt_image image = { (uintptr_t)elf, size, (uint32_t)processor };
 
@@ -346,7 +347,8 @@ int tt_program_create(int fd, struct drm_ftt_array images, uint32_t *program);
  *
  * Return: The operand.
  */
-TT_INLINE struct drm_ftt_operand tt_at(const struct tt_buffer *buffer, uint64_t offset)
+TT_LINKAGE inline struct drm_ftt_operand
+tt_at(const struct tt_buffer *buffer, uint64_t offset)
 {
 	struct drm_ftt_operand operand = { buffer->handle, 0, offset };
 
@@ -361,8 +363,8 @@ TT_INLINE struct drm_ftt_operand tt_at(const struct tt_buffer *buffer, uint64_t 
  *
  * Return: The operand.
  */
-TT_INLINE struct drm_ftt_operand tt_at_core(const struct tt_buffer *buffer, uint32_t core,
-					    uint64_t offset)
+TT_LINKAGE inline struct drm_ftt_operand
+tt_at_core(const struct tt_buffer *buffer, uint32_t core, uint64_t offset)
 {
 	struct drm_ftt_operand operand = { buffer->handle, core, offset };
 
@@ -374,7 +376,8 @@ TT_INLINE struct drm_ftt_operand tt_at_core(const struct tt_buffer *buffer, uint
  *
  * Return: The op, all zeros.
  */
-TT_INLINE struct drm_ftt_op tt_op_nop(void)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_nop(void)
 {
 	struct drm_ftt_op op;
 
@@ -390,8 +393,8 @@ TT_INLINE struct drm_ftt_op tt_op_nop(void)
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_copy(struct drm_ftt_operand out, struct drm_ftt_operand from,
-				       uint64_t bytes)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_copy(struct drm_ftt_operand out, struct drm_ftt_operand from, uint64_t bytes)
 {
 	struct drm_ftt_op op = tt_op_nop();
 
@@ -410,7 +413,8 @@ TT_INLINE struct drm_ftt_op tt_op_copy(struct drm_ftt_operand out, struct drm_ft
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_fill(struct drm_ftt_operand out, uint32_t value, uint64_t bytes)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_fill(struct drm_ftt_operand out, uint32_t value, uint64_t bytes)
 {
 	struct drm_ftt_op op = tt_op_nop();
 
@@ -431,8 +435,9 @@ TT_INLINE struct drm_ftt_op tt_op_fill(struct drm_ftt_operand out, uint32_t valu
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_add(struct drm_ftt_operand out, struct drm_ftt_operand a,
-				      struct drm_ftt_operand b, uint32_t m, uint32_t n)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_add(struct drm_ftt_operand out, struct drm_ftt_operand a, struct drm_ftt_operand b,
+	  uint32_t m, uint32_t n)
 {
 	struct drm_ftt_op op = tt_op_nop();
 
@@ -455,8 +460,9 @@ TT_INLINE struct drm_ftt_op tt_op_add(struct drm_ftt_operand out, struct drm_ftt
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_mul(struct drm_ftt_operand out, struct drm_ftt_operand a,
-				      struct drm_ftt_operand b, uint32_t m, uint32_t n)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_mul(struct drm_ftt_operand out, struct drm_ftt_operand a, struct drm_ftt_operand b,
+	  uint32_t m, uint32_t n)
 {
 	struct drm_ftt_op op = tt_op_add(out, a, b, m, n);
 
@@ -476,9 +482,9 @@ TT_INLINE struct drm_ftt_op tt_op_mul(struct drm_ftt_operand out, struct drm_ftt
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_matmul(struct drm_ftt_operand out, struct drm_ftt_operand a,
-					 struct drm_ftt_operand weights, uint32_t m, uint32_t k,
-					 uint32_t n, enum drm_ftt_format format)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_matmul(struct drm_ftt_operand out, struct drm_ftt_operand a, struct drm_ftt_operand weights,
+	     uint32_t m, uint32_t k, uint32_t n, enum drm_ftt_format format)
 {
 	struct drm_ftt_op op = tt_op_add(out, a, weights, m, n);
 
@@ -499,9 +505,9 @@ TT_INLINE struct drm_ftt_op tt_op_matmul(struct drm_ftt_operand out, struct drm_
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_rms_norm(struct drm_ftt_operand out, struct drm_ftt_operand a,
-					   struct drm_ftt_operand gamma, uint32_t m, uint32_t n,
-					   float epsilon)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_rms_norm(struct drm_ftt_operand out, struct drm_ftt_operand a, struct drm_ftt_operand gamma,
+	       uint32_t m, uint32_t n, float epsilon)
 {
 	struct drm_ftt_op op = tt_op_add(out, a, gamma, m, n);
 
@@ -517,7 +523,8 @@ TT_INLINE struct drm_ftt_op tt_op_rms_norm(struct drm_ftt_operand out, struct dr
  *
  * Return: The op.
  */
-TT_INLINE struct drm_ftt_op tt_op_run(uint32_t program, struct drm_ftt_array args)
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_run(uint32_t program, struct drm_ftt_array args)
 {
 	struct drm_ftt_op op = tt_op_nop();
 
@@ -534,7 +541,8 @@ TT_INLINE struct drm_ftt_op tt_op_run(uint32_t program, struct drm_ftt_array arg
  *
  * Return: The argument.
  */
-TT_INLINE struct drm_ftt_arg tt_arg(uint32_t processors, uint32_t value)
+TT_LINKAGE inline struct drm_ftt_arg
+tt_arg(uint32_t processors, uint32_t value)
 {
 	struct drm_ftt_arg arg = { processors, value, { 0, 0, 0 } };
 
@@ -548,7 +556,8 @@ TT_INLINE struct drm_ftt_arg tt_arg(uint32_t processors, uint32_t value)
  *
  * Return: The argument.
  */
-TT_INLINE struct drm_ftt_arg tt_arg_buffer(uint32_t processors, struct drm_ftt_operand operand)
+TT_LINKAGE inline struct drm_ftt_arg
+tt_arg_buffer(uint32_t processors, struct drm_ftt_operand operand)
 {
 	struct drm_ftt_arg arg = { processors, 0, operand };
 
@@ -613,7 +622,8 @@ int tt_submit_ops(const struct tt_group *group, struct drm_ftt_array ops,
  * Return: 1 if it has succeeded, 0 if it has not ended, or the negative errno with which it
  * failed. tt_wait() has the reason.
  */
-TT_INLINE int tt_poll(const struct tt_group *group, uint64_t seqno)
+TT_LINKAGE inline int
+tt_poll(const struct tt_group *group, uint64_t seqno)
 {
 	/*
 	 * Both pair with the driver's release stores. The error is read first, because

@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""ftt op on a card, against doubles. Each output's hash is printed, to compare chips by."""
+import hashlib
+import io
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness import case, ftt, main, table
+
+BOUNDS = {"bf16": 0.004, "bfp8": 0.012, "bfp4": 0.14}
+RANDOM_CASES = 200 if os.environ.get("FTT_LONG") == "1" else 12
+FILES = ["a.npy", "b.npy", "-o", "c.npy"]
+Shape = tuple[int, ...]
+
+
+def save_inputs(a: Shape, b: Shape) -> tuple[Any, Any]:
+    random = np.random.default_rng([*a, *b, 1])
+    x, y = (np.asarray(random.standard_normal(shape), np.float32) for shape in (a, b))
+    np.save("a.npy", x)
+    np.save("b.npy", y)
+    return x.astype(np.float64), y.astype(np.float64)
+
+
+def check(expected: Any, bound: float = BOUNDS["bf16"], path: Any = "c.npy") -> None:
+    got = np.load(path)
+    assert got.dtype == np.float32 and got.shape == expected.shape, (got.dtype, got.shape)
+    error = np.linalg.norm(got - expected) / np.linalg.norm(expected)
+    assert error <= bound, f"relative RMS error {error}"
+    print(f"# output {got.shape} error {error:.5f} {hashlib.sha256(got.tobytes()).hexdigest()}")
+
+
+def rms_norm(x: Any, gamma: Any, eps: float = 1e-5) -> Any:
+    return x / np.sqrt(np.mean(x * x, -1, keepdims=True) + eps) * gamma
+
+
+OPS: dict[str, Any] = {"add": np.add, "mul": np.multiply, "matmul": np.matmul, "rms_norm": rms_norm}
+
+
+def random_rows() -> dict[str, Any]:
+    random, rows = np.random.default_rng(5), {}
+    for i in range(RANDOM_CASES):
+        op, weights = [*((op, "bf16") for op in OPS), ("matmul", "bfp8"), ("matmul", "bfp4")][i % 6]
+        m, k, n, cores = random.integers((1, 40, 40, 1), (200, 300, 200, 24)).tolist()
+        b = {"matmul": (k, n), "rms_norm": (k,)}.get(op, (m, k))
+        rows[f"{op} {m}x{k}, {b}, {weights}, {cores} cores"] = (op, (m, k), b, cores, weights)
+    return rows
+
+
+@table({
+    "add on one core": ("add", (64, 96), (64, 96), 1),
+    "add of three dimensions": ("add", (3, 5, 70), (3, 5, 70)),
+    "mul of vectors": ("mul", (5000,), (5000,)),
+    "mul on more cores than tiles": ("mul", (33, 33), (33, 33), 120),
+    "matmul on one core": ("matmul", (96, 128), (128, 64), 1),
+    "matmul on the whole card": ("matmul", (330, 70), (70, 400), 120),
+    "one row, K = 4608": ("matmul", (1, 4608), (4608, 256)),
+    "one tile, K = 4608": ("matmul", (32, 4608), (4608, 32), 1),
+    "K = 9600 in bfp8": ("matmul", (9, 9600), (9600, 40), 2, "bfp8"),
+    "a vector times bfp4": ("matmul", (200,), (200, 900), 0, "bfp4"),
+    "a batch times a vector": ("matmul", (4, 60, 50), (50,)),
+    "rms_norm of one row": ("rms_norm", (4608,), (4608,), 4),
+    "rms_norm with gamma as a row": ("rms_norm", (70, 45), (1, 45)),
+    **random_rows(),
+})
+def within_bounds(op: str, a: Shape, b: Shape, cores: int = 0, weights: str = "bf16") -> None:
+    x, y = save_inputs(a, b)
+    ftt("op", op, *FILES, "--weights", weights, *([f"--cores={cores}"] if cores else []))
+    check(OPS[op](x, y), BOUNDS[weights])
+
+
+@case
+def epsilon_and_repeats_reach_the_card() -> None:
+    x, y = save_inputs((8, 100), (100,))
+    ftt("op", "rms_norm", *FILES, "--eps", 3, "--repeat", 3)
+    check(rms_norm(x, y, 3))
+
+
+@case
+def scalars_are_added() -> None:
+    np.save("a.npy", 1.5)
+    ftt("op", "add", "a.npy", "a.npy", "-o", "c.npy")
+    check(np.array(3.0), 0)
+
+
+@table({f"{dtype}, order {order}, version {version}": (dtype, order, version)
+        for dtype, order, version in [("<f2", "C", 1), (">f2", "F", 2), ("<f4", "F", 3),
+                                      (">f4", "C", 2), ("<f8", "F", 1), (">f8", "C", 3)]})
+def as_numpy_saves_it(dtype: str, order: Any, version: int) -> None:
+    """The values are exact in every type, down to float16's denormals."""
+    random = np.random.default_rng(version)
+    x = random.integers(-127, 128, (3, 7, 11)) * 2.0 ** random.integers(-24, 8, (3, 7, 11))
+    with open("a.npy", "wb") as file:
+        np.lib.format.write_array(file, np.asarray(x, dtype, order=order), (version, 0))
+    np.save("b.npy", np.full(x.shape, 2.0))
+    ftt("op", "mul", *FILES)
+    check(2 * x, 0)
+
+
+@case
+def pipes_work_and_a_short_one_is_refused() -> None:
+    x, y = save_inputs((40, 40), (40, 40))
+    data, words = Path("a.npy").read_bytes(), ["op", "add", "/dev/stdin", "b.npy", "-o"]
+    ftt(*words, "c.npy", input=data[:-3], status=1, says="/dev/stdin: truncated")
+    assert not os.path.exists("c.npy")
+    source, sink = os.pipe()
+    ftt(*words, f"/dev/fd/{sink}", input=data, pass_fds=[sink])
+    check(x + y, path=io.BytesIO(os.read(source, 65536)))
+
+
+@case
+def an_input_is_replaced_through_a_link_and_keeps_its_mode() -> None:
+    x, y = save_inputs((40, 40), (40, 40))
+    os.chmod("a.npy", 0o640)
+    os.symlink("a.npy", "c.npy")
+    ftt("op", "add", *FILES)
+    check(x + y, path="a.npy")
+    assert os.path.islink("c.npy") and stat.S_IMODE(os.stat("a.npy").st_mode) == 0o640
+    assert len(os.listdir()) == 3
+
+
+@case
+def a_failure_on_the_way_leaves_the_old_output() -> None:
+    _, y = save_inputs((40, 40), (40, 40))
+    Path("c.npy").write_text("precious")
+    ftt("op", "add", *FILES, "--cores", 141, status=1, says="141")
+    ftt("op", "add", *FILES[:3], "/dev/full", status=1, says="No space left")
+    y[1, 2] = np.nan
+    np.save("b.npy", y)
+    ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: element 42 is nan")
+    assert Path("c.npy").read_text() == "precious" and len(os.listdir()) == 3
+
+
+main()

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""libtt's conversions, through the shared library, against the formats' definitions."""
+import ctypes
+import errno
+from typing import Any
+
+import numpy as np
+
+from harness import TOP, case, main, table
+
+BF16, BFP8, BFP4 = range(3)
+FORMATS = {"bf16": (BF16,), "bfp8": (BFP8,), "bfp4": (BFP4,)}
+MAGNITUDE_BITS = {BFP8: 7, BFP4: 3}
+GUARD = 0xA5
+LARGEST = float(np.finfo(np.float32).max)
+
+libtt = ctypes.CDLL(str(TOP / "build/lib/libtt.so.1"))
+libtt.tt_error.restype = ctypes.c_char_p
+libtt.tt_tiled_bytes.restype = ctypes.c_uint64
+for function in libtt.tt_tilize, libtt.tt_untilize:
+    function.argtypes = [ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p, ctypes.c_uint32,
+                         ctypes.c_uint32, ctypes.c_size_t]
+
+
+def tilize(matrix: Any, fmt: int) -> Any:
+    """Converts to an odd address, and checks that nothing around it is written."""
+    room = np.full(libtt.tt_tiled_bytes(fmt, *matrix.shape) + 2, GUARD, np.uint8)
+    assert libtt.tt_tilize(room.ctypes.data + 1, fmt, matrix.ctypes.data, *matrix.shape,
+                           matrix.strides[0] // 4) == 0
+    assert room[0] == room[-1] == GUARD
+    return room[1:-1]
+
+
+def untilize(tiles: Any, fmt: int, rows: int, columns: int) -> Any:
+    room = np.full((rows + 1, columns + 3), GUARD, np.float32)
+    assert libtt.tt_untilize(room.ctypes.data, fmt, tiles.ctypes.data, rows, columns,
+                             columns + 3) == 0
+    assert (room[rows] == GUARD).all() and (room[:, columns:] == GUARD).all()
+    return room[:rows, :columns]
+
+
+def to_faces(matrix: Any) -> Any:
+    """Indexed by tile, then by block of 16."""
+    padded = np.pad(matrix, [(0, -side % 32) for side in matrix.shape])
+    split = padded.reshape(-1, 2, 16, padded.shape[1] // 32, 2, 16)
+    return split.transpose(0, 3, 1, 4, 2, 5).reshape(-1, 64, 16)
+
+
+def reference(matrix: Any, fmt: int) -> tuple[bytes, Any]:
+    """The bytes and the values that they stand for, worked out in doubles."""
+    values = to_faces(matrix).astype(np.float64)
+    values[abs(values) < 2.0 ** -126] *= 0
+    if fmt == BF16:
+        unit = np.ldexp(1.0, np.frexp(values)[1] - 8)
+        with np.errstate(over="ignore"):
+            rounded = (np.rint(values / unit) * unit).astype(np.float32)
+        return (rounded.view(np.uint32) >> 16).astype("<u2").tobytes(), rounded
+
+    bits = MAGNITUDE_BITS[fmt]
+    largest = abs(values).max(2, keepdims=True)
+    exponent = np.where(largest < 2.0 ** -121, 0, np.frexp(largest)[1] + 126)
+    unit = np.ldexp(1.0, exponent - 126 - bits)
+    magnitude = np.minimum(np.floor(abs(values) / unit + 0.5), 2 ** bits - 1) * (exponent > 0)
+    codes = (magnitude + 2 ** bits * ((values < 0) & (magnitude > 0))).astype(np.uint8)
+    codes = codes.reshape(-1, 1024)
+    if fmt == BFP4:
+        codes = codes[:, ::2] | codes[:, 1::2] << 4
+    stored = np.hstack([exponent.reshape(-1, 64).astype(np.uint8), codes])
+    return stored.tobytes(), np.sign(values) * magnitude * unit
+
+
+def compare(matrix: Any, fmt: int) -> None:
+    stored, values = reference(matrix, fmt)
+    tiles = tilize(matrix, fmt)
+    assert tiles.tobytes() == stored, matrix.shape
+    assert np.array_equal(to_faces(untilize(tiles, fmt, *matrix.shape)), values), matrix.shape
+
+
+@table(FORMATS)
+def any_shape_and_stride_is_padded_with_zeros(fmt: int) -> None:
+    random = np.random.default_rng(fmt)
+    for rows, columns in [(1, 1), (32, 32), (16, 17), *random.integers(1, 100, (30, 2)).tolist()]:
+        compare(random.standard_normal((rows, columns + 5), np.float32)[:, :columns], fmt)
+
+
+@table(FORMATS)
+def every_exponent_and_tie_rounds_as_documented(fmt: int) -> None:
+    random = np.random.default_rng(fmt)
+    exponent = np.clip(np.arange(255)[:, None] - random.integers(0, 12, (255, 256)), 0, None)
+    fraction = random.integers(0, 1 << 23, exponent.shape)
+    fraction &= -1 << random.integers(0, 23, exponent.shape)
+    # Half of the ties become the float just below.
+    magnitude = np.maximum((exponent << 23 | fraction) - random.integers(0, 2, exponent.shape), 0)
+    bits = random.integers(0, 2, exponent.shape) << 31 | magnitude
+    compare(bits.astype(np.uint32).view(np.float32), fmt)
+
+
+@table({
+    "bf16 zeros and denormals": (BF16, [0.0, -0.0, 1e-39, -1e-39], [0.0, -0.0, 0.0, -0.0]),
+    "bf16 infinities": (BF16, [np.inf, -np.inf, LARGEST], [np.inf, -np.inf, np.inf]),
+    "bfp8 never holds minus zero": (BFP8, [1, -0.0, -1e-9], [1, 0.0, 0.0]),
+    "bfp8 tiny blocks": (BFP8, [2.0 ** -122, -2.0 ** -125], [0.0, 0.0]),
+    "bfp8 NaN spares its block": (BFP8, [np.nan, 1.5, -np.nan], [0.0, 1.5, 0.0]),
+    "bfp8 infinities": (BFP8, [np.inf, -np.inf], [127 * 2.0 ** 121, -127 * 2.0 ** 121]),
+    "bfp4 infinities": (BFP4, [-np.inf, 1], [-7 * 2.0 ** 125, 0.0]),
+    "bfp4 ties and clamping": (BFP4, [1.99, 0.125, -0.375], [1.75, 0.25, -0.5]),
+})
+def special_values(fmt: int, given: list[float], expected: list[float]) -> None:
+    back = untilize(tilize(np.array([given], np.float32), fmt), fmt, 1, len(given))
+    assert back.tobytes() == np.array(expected, np.float32).tobytes(), back
+
+
+@case
+def no_nan_rounds_into_a_bf16_number() -> None:
+    nans = np.array([[0x7F800001, 0x7FFFFFFF, 0xFFFFFFFF]], np.uint32).view(np.float32)
+    assert np.isnan(untilize(tilize(nans, BF16), BF16, 1, 3)).all()
+
+
+@table({
+    "an unknown format": (3, 1, 1, 1, b"format 3"),
+    "no rows": (BF16, 0, 1, 1, b"0 x 1"),
+    "too many columns": (BF16, 1, 2 ** 32 - 1, 2 ** 32 - 1, b"1048576"),
+    "a short stride": (BF16, 2, 8, 7, b"stride 7"),
+})
+def refused(fmt: int, rows: int, columns: int, stride: int, says: bytes) -> None:
+    for convert in libtt.tt_tilize, libtt.tt_untilize:
+        assert convert(None, fmt, None, rows, columns, stride) == -errno.EINVAL
+        assert says in libtt.tt_error()
+
+
+main()
