@@ -133,10 +133,11 @@ static inline void decode_blocks(union datums *out, const union stored *tile, co
 		float scale = as_float(EXPONENT(tile->exponents[block]));
 
 #pragma omp simd
-		for (int i = block * FACE_SIDE; i < (block + 1) * FACE_SIDE; i++) {
-			int32_t magnitude = codes[i] & ((1 << width) - 1);
+		for (int i = 0; i < FACE_SIDE; i++) {
+			int32_t code = codes[block * FACE_SIDE + i], negative = -(code >> width);
+			int32_t value = ((code & ((1 << width) - 1)) ^ negative) - negative;
 
-			out->value[i] = (codes[i] >> width ? -magnitude : magnitude) * unit * scale;
+			out->value[block * FACE_SIDE + i] = value * unit * scale;
 		}
 	}
 }
