@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+# Out of tree there is no Kconfig to ask.
+ifneq ($(KBUILD_EXTMOD),)
+CONFIG_DRM_ACCEL_FOUNDRY_TT := m
+endif
+
+subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi
+
+ftt-lib := $(addprefix lib/, arena.o elf.o grid.o op.o place.o plan.o reason.o tlb.o)
+
+# The layers, from the hardware up. Each calls only those before it.
+ftt-hardware := params.o dma.o noc.o arc.o boot.o chip.o
+ftt-execution := slabs.o commands.o queue.o pool.o group.o
+ftt-services := scrub.o
+ftt-objects := client.o heap.o lease.o pages.o buffer.o bump.o program.o list.o
+ftt-policy := submit.o dump.o recover.o reset.o
+ftt-edges := ioctl.o drv.o
+
+obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
+foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-hardware) \
+	$(ftt-execution) $(ftt-services) $(ftt-objects) $(ftt-policy) $(ftt-edges))
+
+obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KUNIT_TEST) += foundry_tt_lib.o kunit/
+foundry_tt_lib-y := $(ftt-lib)

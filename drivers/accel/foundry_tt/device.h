@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One card, and the order of its locks. */
+#ifndef FTT_DEVICE_H
+#define FTT_DEVICE_H
+
+#include <drm/drm_device.h>
+#include <linux/rwsem.h>
+
+#include "heap.h"
+#include "hw.h"
+#include "pool.h"
+#include "scrub.h"
+#include "slabs.h"
+
+/**
+ * DOC: Lock order
+ *
+ * Outermost first:
+ *
+ * 1. &ftt_device.reset_lock
+ * 2. &ftt_scrub.lock, an arena's lock or &ftt_device.groups_lock
+ * 3. &ftt_hw.arc_lock
+ * 4. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
+ * 5. &ftt_queue.lock or &ftt_pool.lock, which spin
+ *
+ * drm_dev_enter() keeps DMA memory from being released. It is shared by all DRM devices,
+ * so it is never held while waiting for a job or for cores.
+ */
+
+/**
+ * struct ftt_device - One card.
+ * @drm: The accel device, whose references keep this alive.
+ * @hw: The chip.
+ * @ops: The program of the built-in ops.
+ * @pool: Its cores.
+ * @heaps: Its banks.
+ * @scrub: Zeroes new memory.
+ * @reset_lock: Read to boot or stop cores; written to change the next three fields.
+ * @down: Zero, or the errno with which new groups are refused.
+ * @epoch: One more than the number of times that the card's state was lost.
+ * @resets: How many chip resets have succeeded.
+ * @wedged: The latest epoch in which a chip reset was asked for.
+ * @reset_work: Does that reset.
+ * @recover: The work function that ends a failed group.
+ * @recover_wq: Runs it.
+ * @retire_wq: Releases what finished jobs held.
+ * @groups_lock: Protects @groups.
+ * @groups: Every group that has cores.
+ */
+struct ftt_device {
+	struct drm_device drm;
+	struct ftt_hw hw;
+	struct ftt_slabs ops;
+	struct ftt_pool pool;
+	struct ftt_heap heaps[FTT_MAX_BANKS];
+	struct ftt_scrub scrub;
+
+	struct rw_semaphore reset_lock;
+	int down;
+	u32 epoch;
+	u32 resets;
+	u32 wedged;
+	struct work_struct reset_work;
+	work_func_t recover;
+	struct workqueue_struct *recover_wq;
+	struct workqueue_struct *retire_wq;
+
+	struct mutex groups_lock;
+	struct list_head groups;
+};
+
+static inline struct ftt_device *to_ftt(struct drm_device *drm)
+{
+	return container_of(drm, struct ftt_device, drm);
+}
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Binds to Blackhole cards and registers an accel device for each. */
+#include <drm/drm_accel.h>
+#include <drm/drm_drv.h>
+#include <drm/drm_managed.h>
+#include <linux/module.h>
+
+#include "chip.h"
+#include "compat.h"
+#include "ioctl.h"
+#include "lease.h"
+#include "recover.h"
+#include "reset.h"
+
+#define PCI_VENDOR_ID_TENSTORRENT	0x1e52
+#define PCI_DEVICE_ID_BLACKHOLE		0xb140
+
+static int ftt_mmap(struct file *filp, struct vm_area_struct *vma)
+{
+	struct drm_file *file = filp->private_data;
+
+	if (vma->vm_pgoff < FTT_STATUS_PAGES)
+		return ftt_lease_mmap(file->driver_priv, vma);
+	return drm_gem_mmap(filp, vma);
+}
+
+static const struct file_operations ftt_fops = {
+	.owner = THIS_MODULE,
+	.open = accel_open,
+	.release = drm_release,
+	.unlocked_ioctl = drm_ioctl,
+	.compat_ioctl = drm_compat_ioctl,
+	.poll = drm_poll,
+	.read = drm_read,
+	.llseek = noop_llseek,
+	.mmap = ftt_mmap,
+	.fop_flags = FOP_UNSIGNED_OFFSET,
+};
+
+static struct drm_gem_object *refuse_import(struct drm_device *drm, struct dma_buf *dma_buf)
+{
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static const struct drm_driver ftt_drm_driver = {
+	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM,
+	.open = ftt_client_open,
+	.postclose = ftt_client_close,
+	.gem_prime_import = refuse_import,
+	.ioctls = ftt_ioctls,
+	.num_ioctls = FTT_IOCTLS,
+	.fops = &ftt_fops,
+	.name = KBUILD_MODNAME,
+	.desc = "Tenstorrent Blackhole",
+	.major = 1,
+};
+
+/* Runs when the last file has closed, which can be long after removal. */
+static void release_device(struct drm_device *drm, void *data)
+{
+	struct ftt_device *fdev = to_ftt(drm);
+
+	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++)
+		ftt_heap_fini(&fdev->heaps[bank]);
+	if (fdev->recover_wq)
+		destroy_workqueue(fdev->recover_wq);
+	if (fdev->retire_wq)
+		destroy_workqueue(fdev->retire_wq);
+}
+
+static int init_device(struct ftt_device *fdev)
+{
+	fdev->epoch = 1;
+	fdev->recover = ftt_recover;
+	init_rwsem(&fdev->reset_lock);
+	INIT_WORK(&fdev->reset_work, ftt_reset_work);
+	mutex_init(&fdev->groups_lock);
+	INIT_LIST_HEAD(&fdev->groups);
+	ftt_pool_init(&fdev->pool, &fdev->hw.grid);
+	ftt_scrub_init(&fdev->scrub);
+	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++) {
+		char name[sizeof(fdev->heaps->name)];
+
+		snprintf(name, sizeof(name), "bank %u", bank);
+		ftt_heap_init(&fdev->heaps[bank], name, 0, ftt_blackhole.bank_bytes);
+	}
+	fdev->recover_wq = alloc_workqueue("ftt-recover", WQ_UNBOUND, 0);
+	fdev->retire_wq = alloc_workqueue("ftt-retire", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return drmm_add_action_or_reset(&fdev->drm, release_device, NULL) ?:
+	       fdev->recover_wq && fdev->retire_wq ? 0 : -ENOMEM;
+}
+
+static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct ftt_reason why = { .text = "out of memory" };
+	struct ftt_device *fdev;
+	struct ftt_hw *hw;
+	int err;
+
+	fdev = devm_drm_dev_alloc(&pdev->dev, &ftt_drm_driver, struct ftt_device, drm);
+	if (IS_ERR(fdev))
+		return PTR_ERR(fdev);
+	hw = &fdev->hw;
+	pci_set_drvdata(pdev, fdev);
+	err = init_device(fdev) ?: ftt_chip_probe(hw, pdev, &why) ?:
+	      ftt_slabs_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_start(hw, &why);
+	if (err) {
+		dev_err(&pdev->dev, "%s\n", why.text);
+		return err;
+	}
+	err = drm_dev_register(&fdev->drm, 0);
+	if (err) {
+		ftt_chip_stop(hw);
+		return dev_err_probe(&pdev->dev, err, "cannot register the accel device\n");
+	}
+	dev_info(&pdev->dev, "%s: %u cores, %u DRAM banks\n", ftt_chip_board(hw),
+		 hw->grid.width * hw->grid.height, hw->grid.banks.count);
+	return 0;
+}
+
+/* The DMA memory goes after this, with the PCI resources. */
+static void ftt_remove(struct pci_dev *pdev)
+{
+	struct ftt_device *fdev = pci_get_drvdata(pdev);
+
+	ftt_device_end(fdev);
+	drm_dev_unplug(&fdev->drm);
+	cancel_work_sync(&fdev->scrub.work);
+}
+
+static void ftt_shutdown(struct pci_dev *pdev)
+{
+	ftt_device_end(pci_get_drvdata(pdev));
+}
+
+static int ftt_suspend(struct device *dev)
+{
+	return ftt_device_suspend(dev_get_drvdata(dev));
+}
+
+static int ftt_resume(struct device *dev)
+{
+	return ftt_device_resume(dev_get_drvdata(dev));
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(ftt_pm_ops, ftt_suspend, ftt_resume);
+
+static void ftt_reset_prepare(struct pci_dev *pdev)
+{
+	ftt_device_lose(pci_get_drvdata(pdev));
+}
+
+static pci_ers_result_t ftt_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+{
+	if (state == pci_channel_io_normal)
+		return PCI_ERS_RESULT_CAN_RECOVER;
+	ftt_reset_prepare(pdev);
+	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
+						      PCI_ERS_RESULT_NEED_RESET;
+}
+
+/* A reset of the link or the function leaves the cores as they were, so the chip's follows. */
+static pci_ers_result_t ftt_slot_reset(struct pci_dev *pdev)
+{
+	struct ftt_reason why;
+
+	return ftt_device_reset(pci_get_drvdata(pdev), &why) ? PCI_ERS_RESULT_DISCONNECT :
+							       PCI_ERS_RESULT_RECOVERED;
+}
+
+static void ftt_reset_done(struct pci_dev *pdev)
+{
+	ftt_slot_reset(pdev);
+}
+
+static const struct pci_error_handlers ftt_error_handlers = {
+	.error_detected = ftt_error_detected,
+	.slot_reset = ftt_slot_reset,
+	.reset_prepare = ftt_reset_prepare,
+	.reset_done = ftt_reset_done,
+};
+
+static const struct pci_device_id ftt_ids[] = {
+	{ PCI_DEVICE(PCI_VENDOR_ID_TENSTORRENT, PCI_DEVICE_ID_BLACKHOLE) },
+	{ }
+};
+MODULE_DEVICE_TABLE(pci, ftt_ids);
+
+static struct pci_driver ftt_pci_driver = {
+	.name = KBUILD_MODNAME,
+	.id_table = ftt_ids,
+	.probe = ftt_probe,
+	.remove = ftt_remove,
+	.shutdown = ftt_shutdown,
+	.err_handler = &ftt_error_handlers,
+	.driver.pm = pm_sleep_ptr(&ftt_pm_ops),
+};
+module_pci_driver(ftt_pci_driver);
+
+MODULE_DESCRIPTION("Tenstorrent Blackhole accelerator driver");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The module's parameters. */
+#ifndef FTT_PARAMS_H
+#define FTT_PARAMS_H
+
+#include <linux/types.h>
+
+extern unsigned int ftt_job_timeout_ms;
+extern unsigned int ftt_hw_timeout_ms;
+extern unsigned int ftt_stop_timeout_ms;
+extern bool ftt_allow_user_programs;
+
+#endif
