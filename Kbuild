@@ -21,5 +21,4 @@ obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
 foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-hardware) \
 	$(ftt-execution) $(ftt-services) $(ftt-objects) $(ftt-policy) $(ftt-edges))
 
-obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KUNIT_TEST) += foundry_tt_lib.o kunit/
-foundry_tt_lib-y := $(ftt-lib)
+obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KUNIT_TEST) += $(if $(CONFIG_DRM_ACCEL_FOUNDRY_TT),,$(ftt-lib)) kunit/

@@ -17,12 +17,15 @@ SECTIONS {
 		*(.text .text.* .rodata .rodata.* .srodata .srodata.*)
 		. = ALIGN(16);
 	} :text
-	.data FTT_PRIVATE_RAM : AT(ADDR(.text) + SIZEOF(.text)) {
+	. = FTT_PRIVATE_RAM;
+	.data : AT(ADDR(.text) + SIZEOF(.text)) {
 		*(.data .data.* .sdata .sdata.*)
 		. = ALIGN(4);
 	} :data
 	.bss : {
 		*(.sbss .sbss.* .bss .bss.* COMMON)
+		/* An empty segment would have no address to match its record below. */
+		. += SIZEOF(.data) || ABSOLUTE(.) > FTT_PRIVATE_RAM ? 0 : 4;
 		. = ALIGN(4);
 	} :data
 	.segments 0 (INFO) : {
