@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the benchmarks share. They run in the guest, and exit at the first error. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdbool.h>
+#include <tt.h>
+
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+
+/* The chip library's reply to a command, to be read with value(). */
+struct reply {
+	char text[1024];
+};
+
+extern int card;
+
+void must(int err);
+double seconds(void);
+struct reply ask(const char *command);
+double value(const struct reply *reply, const char *key);
+struct tt_group group_of(uint32_t width, uint32_t height);
+struct tt_buffer buffer_of(uint64_t size, enum drm_ftt_placement placement);
+uint32_t list_of(const struct tt_group *group, const struct drm_ftt_op *ops, uint32_t count);
+void run_list(const struct tt_group *group, uint32_t list);
+struct reply measure(const struct tt_group *group, uint32_t list);
+void figure(const char *name, double result, const char *unit, const char *comparison,
+	    double target, const char *kind, const char *reference);
+
+void bench_launch(void);
+void bench_memory(void);
+void bench_matmul(void);
+void bench_seconds(void);
+void bench_shape(char **words);
+
+#endif
