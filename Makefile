@@ -23,7 +23,9 @@ objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 .PHONY: all module product testing demo clean
 all: product module
 
-include $(wildcard firmware/build.mk kernels/build.mk tools/*/build.mk Documentation/build.mk)
+# The parts that others link with come first.
+LIBRARIES := firmware/build.mk kernels/build.mk tools/libtt/build.mk tools/sim/build.mk
+include $(LIBRARIES) $(filter-out $(LIBRARIES),$(wildcard tools/*/build.mk Documentation/build.mk))
 
 product: $(PRODUCT)
 testing: $(PRODUCT) $(TESTING)
