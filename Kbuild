@@ -3,6 +3,14 @@
 # Out of tree there is no Kconfig to ask.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_DRM_ACCEL_FOUNDRY_TT := m
+# "make clean" reads this file without the kernel's configuration.
+ifdef CONFIG_MODULES
+ifneq ($(firstword $(shell printf '%s\n' 6.12 $(VERSION).$(PATCHLEVEL) | sort -V)),6.12)
+$(error foundry_tt needs Linux 6.12 or later, and this is $(VERSION).$(PATCHLEVEL))
+else ifndef CONFIG_DRM_ACCEL
+$(error foundry_tt needs a kernel built with CONFIG_DRM_ACCEL)
+endif
+endif
 endif
 
 subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi
