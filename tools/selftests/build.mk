@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# ftt-selftest, from every source here, and the kernels that it loads. A kernel is built for
+# BRISC, unless a line of it reads "/* Processors: NAME... */".
+
+SELFTEST_OBJECTS := $(call objects,$(sort $(wildcard tools/selftests/*.c)))
+SELFTEST_IMAGES := $(shell awk 'FNR == 1 { on[FILENAME] = "brisc" } \
+	$$2 == "Processors:" { $$1 = $$2 = $$NF = ""; on[FILENAME] = $$0 } \
+	END { for (file in on) for (n = split(on[file], names); n; n--) \
+		print substr(file, 1, length(file) - 1) names[n] ".elf" }' tools/selftests/kernels/*.c)
+
+TESTING += $(B)/bin/ftt-selftest $(addprefix $(FTT_OUT),$(SELFTEST_IMAGES))
+
+# A test's options follow their defaults in one initialiser.
+$(SELFTEST_OBJECTS): HOST_CFLAGS += -Wno-override-init -Wno-missing-field-initializers \
+	-D_FILE_OFFSET_BITS=64
+
+$(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(call objects,tools/sim/simctl.c) $(B)/lib/libtt.a
+	$(call say,LD)
+	$(CC) $(LDFLAGS) $^ -lm -pthread -o $@
