@@ -222,41 +222,42 @@ static int check(enum drm_ftt_format format, uint32_t rows, uint32_t columns, si
 	return 0;
 }
 
-int tt_tilize(void *tiles, enum drm_ftt_format format, const float *matrix, uint32_t rows,
-	      uint32_t columns, size_t stride)
+/* Walks the tiles in the order that they are stored. Only one of the two sides is written. */
+static int convert(uint8_t *tiles, enum drm_ftt_format format, float *matrix, uint32_t rows,
+		   uint32_t columns, size_t stride, bool to_matrix)
 {
 	int err = check(format, rows, columns, stride);
 	union datums datums;
 	union stored tile;
 
 	for (uint32_t y = 0; !err && y < rows; y += TT_TILE_SIDE) {
-		for (uint32_t x = 0; x < columns; x += TT_TILE_SIDE) {
+		for (uint32_t x = 0; x < columns; x += TT_TILE_SIDE, tiles += tile_bytes[format]) {
+			float *corner = matrix + y * stride + x;
+
+			if (to_matrix) {
+				memcpy(&tile, tiles, tile_bytes[format]);
+				decode(&datums, &tile, format);
+				reorder(&datums, corner, rows - y, columns - x, stride, true);
+				continue;
+			}
 			if (rows - y < TT_TILE_SIDE || columns - x < TT_TILE_SIDE)
 				memset(&datums, 0, sizeof(datums));
-			reorder(&datums, (float *)matrix + y * stride + x, rows - y, columns - x,
-				stride, false);
+			reorder(&datums, corner, rows - y, columns - x, stride, false);
 			encode(&tile, &datums, format);
-			tiles = mempcpy(tiles, &tile, tile_bytes[format]);
+			memcpy(tiles, &tile, tile_bytes[format]);
 		}
 	}
 	return err;
 }
 
+int tt_tilize(void *tiles, enum drm_ftt_format format, const float *matrix, uint32_t rows,
+	      uint32_t columns, size_t stride)
+{
+	return convert(tiles, format, (float *)matrix, rows, columns, stride, false);
+}
+
 int tt_untilize(float *matrix, enum drm_ftt_format format, const void *tiles, uint32_t rows,
 		uint32_t columns, size_t stride)
 {
-	int err = check(format, rows, columns, stride);
-	union datums datums;
-	union stored tile;
-
-	for (uint32_t y = 0; !err && y < rows; y += TT_TILE_SIDE) {
-		for (uint32_t x = 0; x < columns; x += TT_TILE_SIDE) {
-			memcpy(&tile, tiles, tile_bytes[format]);
-			tiles += tile_bytes[format];
-			decode(&datums, &tile, format);
-			reorder(&datums, matrix + y * stride + x, rows - y, columns - x, stride,
-				true);
-		}
-	}
-	return err;
+	return convert((uint8_t *)tiles, format, matrix, rows, columns, stride, true);
 }

@@ -34,7 +34,7 @@ struct PollFd { fd: c_int, events: i16, revents: i16 }
 
 extern "C" {
     fn ioctl(fd: c_int, request: c_ulong, ...) -> c_int;
-    fn mmap(at: *mut u16, len: usize, prot: c_int, flags: c_int, fd: c_int, offset: u64) -> *mut u16;
+    fn mmap(at: *mut u16, len: usize, prot: c_int, flags: c_int, fd: c_int, from: u64) -> *mut u16;
     fn poll(fds: *mut PollFd, count: c_ulong, timeout: c_int) -> c_int;
 }
 
@@ -90,7 +90,8 @@ fn call<T>(card: &File, number: usize, fields: T) -> Result<T> {
 struct Matrix { operand: Operand, data: *mut u16, rows: usize, columns: usize }
 
 impl Matrix {
-    fn new(card: &File, rows: usize, columns: usize, value: fn(usize, usize) -> f32) -> Result<Self> {
+    fn new(card: &File, rows: usize, columns: usize, fill: fn(usize, usize) -> f32)
+           -> Result<Self> {
         let size = 2 * rows * columns;
         let bo = BoCreate { size: size as u64, placement: PLACE_HOST, ..Default::default() };
         let bo = call(card, BO_CREATE, bo)?;
@@ -106,7 +107,7 @@ impl Matrix {
         let matrix = Matrix { operand, data, rows, columns };
         for (row, column) in places(rows, columns) {
             // SAFETY: at() stays inside the mapping.
-            unsafe { *matrix.at(row, column) = (value(row, column).to_bits() >> 16) as u16 };
+            unsafe { *matrix.at(row, column) = (fill(row, column).to_bits() >> 16) as u16 };
         }
         Ok(matrix)
     }

@@ -2,6 +2,7 @@
 """libtt's conversions, through the shared library, against the formats' definitions."""
 import ctypes
 import errno
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -126,6 +127,18 @@ def refused(fmt: int, rows: int, columns: int, stride: int, says: bytes) -> None
     for convert in libtt.tt_tilize, libtt.tt_untilize:
         assert convert(None, fmt, None, rows, columns, stride) == -errno.EINVAL
         assert says in libtt.tt_error()
+
+
+@case
+def each_thread_keeps_its_own_reason() -> None:
+    def refuse(fmt: int) -> Any:
+        libtt.tt_tilize(None, fmt, None, 1, 1, 1)
+        return libtt.tt_error()
+
+    mine = refuse(7)
+    with ThreadPoolExecutor() as pool:
+        assert b"format 8" in pool.submit(refuse, 8).result()
+    assert libtt.tt_error() == mine and b"format 7" in mine
 
 
 main()
