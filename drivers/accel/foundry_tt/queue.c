@@ -300,7 +300,6 @@ bool ftt_queue_fail(struct ftt_queue *queue, enum drm_ftt_cause cause)
  */
 void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
-	hrtimer_cancel(&queue->timer);
 	scoped_guard(spinlock_bh, &queue->lock) {
 		list_splice_tail_init(&queue->running, &queue->finished);
 		list_splice_tail_init(&queue->held, &queue->finished);
@@ -311,6 +310,8 @@ void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 		smp_store_release(&queue->status->error, -queue->error);
 	}
 	wake_up_all(&queue->wait);
+	/* After the lock: a submit that fails the queue starts the timer before it lets go. */
+	hrtimer_cancel(&queue->timer);
 	flush_work(&queue->retire);
 }
 
