@@ -16,7 +16,9 @@ enum { LEASED = BIT(0), BORROWED = BIT(1) };
 struct waiter {
 	struct list_head link;
 	const struct ftt_request *request;
+	struct ftt_rect *rect;
 	u32 overtaken;
+	int answer;
 };
 
 void ftt_pool_init(struct ftt_pool *pool, const struct ftt_grid *grid)
@@ -58,13 +60,13 @@ static bool may_go(struct ftt_pool *pool, struct waiter *self)
 }
 
 /* Returns -EAGAIN to go on waiting. */
-static int try_take(struct ftt_pool *pool, struct waiter *self, struct ftt_rect *rect)
+static int try_take(struct ftt_pool *pool, struct waiter *self)
 {
 	const struct ftt_request *request = self->request;
 	u16 *mask = request->borrow ? pool->borrowed : pool->leased;
+	struct ftt_rect *rect = self->rect;
 	struct waiter *ahead = self;
 
-	guard(spinlock)(&pool->lock);
 	if (pool->closed)
 		return -ENODEV;
 	if (!find(pool, request, 0, rect))
@@ -82,6 +84,20 @@ static int try_take(struct ftt_pool *pool, struct waiter *self, struct ftt_rect 
 	return 0;
 }
 
+/* Whoever changes the pool answers the line, so that the order is not the scheduler's. */
+static void serve(struct ftt_pool *pool)
+{
+	struct waiter *waiter, *next;
+
+	lockdep_assert_held(&pool->lock);
+	list_for_each_entry_safe(waiter, next, &pool->line, link) {
+		WRITE_ONCE(waiter->answer, try_take(pool, waiter));
+		if (waiter->answer != -EAGAIN)
+			list_del(&waiter->link);
+	}
+	wake_up_all(&pool->wait);
+}
+
 /**
  * ftt_pool_take() - Lease a rectangle.
  * @pool: The pool.
@@ -95,17 +111,23 @@ static int try_take(struct ftt_pool *pool, struct waiter *self, struct ftt_rect 
 int ftt_pool_take(struct ftt_pool *pool, const struct ftt_request *request, struct ftt_rect *rect,
 		  struct ftt_reason *why)
 {
-	struct waiter self = { .request = request };
+	struct waiter self = { .request = request, .rect = rect };
 	u32 free, quarantined;
 	int err;
 
-	scoped_guard(spinlock, &pool->lock)
+	scoped_guard(spinlock, &pool->lock) {
 		list_add_tail(&self.link, &pool->line);
-	if (wait_event_interruptible(pool->wait, (err = try_take(pool, &self, rect)) != -EAGAIN))
-		err = -ERESTARTSYS;
-	scoped_guard(spinlock, &pool->lock)
-		list_del(&self.link);
-	wake_up_all(&pool->wait);
+		serve(pool);
+	}
+	err = wait_event_interruptible(pool->wait, READ_ONCE(self.answer) != -EAGAIN);
+	scoped_guard(spinlock, &pool->lock) {
+		if (self.answer != -EAGAIN) {
+			err = self.answer;
+		} else {
+			list_del(&self.link);
+			serve(pool);
+		}
+	}
 
 	ftt_pool_count(pool, &free, &quarantined);
 	if (err == -EBUSY)
@@ -125,7 +147,7 @@ void ftt_pool_give(struct ftt_pool *pool, const struct ftt_rect *rect)
 		pool->leased[y] &= ~ftt_rect_mask(rect);
 		pool->borrowed[y] &= ~ftt_rect_mask(rect);
 	}
-	wake_up_all(&pool->wait);
+	serve(pool);
 }
 
 /* Whether a borrower should give its cores back. */
@@ -145,14 +167,14 @@ void ftt_pool_lift_quarantine(struct ftt_pool *pool)
 {
 	guard(spinlock)(&pool->lock);
 	memset(pool->quarantined, 0, sizeof(pool->quarantined));
-	wake_up_all(&pool->wait);
+	serve(pool);
 }
 
 void ftt_pool_close(struct ftt_pool *pool)
 {
 	guard(spinlock)(&pool->lock);
 	pool->closed = true;
-	wake_up_all(&pool->wait);
+	serve(pool);
 }
 
 void ftt_pool_count(struct ftt_pool *pool, u32 *free, u32 *quarantined)

@@ -17,7 +17,7 @@
  * @quarantined: Cores out of service.
  * @line: Requests that have not been met, oldest first.
  * @closed: The card is gone.
- * @wait: Woken when any of that changes.
+ * @wait: Woken when requests have been answered.
  */
 struct ftt_pool {
 	const struct ftt_grid *grid;
