@@ -154,10 +154,31 @@ void ftt_chip_stop(struct ftt_hw *hw)
 	ftt_chip_cut_off(hw);
 }
 
+/**
+ * ftt_chip_check_presence() - End every wait for a chip that has been unplugged.
+ * @hw: The chip. In its reset it looks absent too, but must get its config space back.
+ */
+void ftt_chip_check_presence(struct ftt_hw *hw)
+{
+	if (pci_dev_is_disconnected(hw->pdev) ||
+	    (!pci_device_is_present(hw->pdev) && !READ_ONCE(hw->resetting)))
+		WRITE_ONCE(hw->vanished, true);
+}
+
+static void restore_config(struct ftt_hw *hw)
+{
+	pci_load_saved_state(hw->pdev, hw->config);
+	pci_restore_state(hw->pdev);
+	WRITE_ONCE(hw->resetting, false);
+}
+
 static void release(void *data)
 {
 	struct ftt_hw *hw = data;
 
+	/* A chip that came back from its reset too late has no BARs for the next driver. */
+	if (hw->resetting && pci_device_is_present(hw->pdev))
+		restore_config(hw);
 	ftt_dma_close(hw);
 	release_firmware(hw->firmware);
 	kfree(hw->config);
@@ -240,6 +261,7 @@ int ftt_chip_reset(struct ftt_hw *hw, struct ftt_reason *why)
 	pci_read_config_word(pdev, PCI_COMMAND, &command);
 	if (PCI_POSSIBLE_ERROR(command))
 		return ftt_refuse(why, -EIO, "the card does not answer on PCI");
+	WRITE_ONCE(hw->resetting, true);
 	pci_write_config_word(pdev, PCI_COMMAND, command | PCI_COMMAND_PARITY);
 	pci_write_config_dword(pdev, RESET_TIMER_TARGET, 1);
 	pci_write_config_dword(pdev, RESET_TIMER_CONTROL, RESET_TIMER_FIRE);
@@ -247,8 +269,7 @@ int ftt_chip_reset(struct ftt_hw *hw, struct ftt_reason *why)
 	if (err)
 		return ftt_refuse(why, err, "the chip did not come back from its reset");
 
-	pci_load_saved_state(pdev, hw->config);
-	pci_restore_state(pdev);
+	restore_config(hw);
 	err = ftt_chip_start(hw, why);
 	if (!err)
 		retrain(pdev);

@@ -9,6 +9,7 @@ int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct ftt_reason *w
 int ftt_chip_start(struct ftt_hw *hw, struct ftt_reason *why);
 void ftt_chip_stop(struct ftt_hw *hw);
 void ftt_chip_cut_off(struct ftt_hw *hw);
+void ftt_chip_check_presence(struct ftt_hw *hw);
 int ftt_chip_reset(struct ftt_hw *hw, struct ftt_reason *why);
 int ftt_chip_get(struct ftt_hw *hw, struct ftt_reason *why);
 void ftt_chip_put(struct ftt_hw *hw);

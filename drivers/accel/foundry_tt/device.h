@@ -39,6 +39,7 @@
  * @down: Zero, or the errno with which new groups are refused.
  * @epoch: One more than the number of times that the card's state was lost.
  * @resets: How many chip resets have succeeded.
+ * @leaving: The driver is about to set @down to -ENODEV, once it has the lock.
  * @wedged: The latest epoch in which a chip reset was asked for.
  * @reset_work: Does that reset.
  * @recover: The work function that ends a failed group.
@@ -59,6 +60,7 @@ struct ftt_device {
 	int down;
 	u32 epoch;
 	u32 resets;
+	bool leaving;
 	u32 wedged;
 	struct work_struct reset_work;
 	work_func_t recover;

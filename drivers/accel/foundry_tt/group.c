@@ -218,8 +218,9 @@ struct ftt_group *ftt_group_create(struct ftt_device *fdev, const struct ftt_req
 	}
 	if (err == -ENOLINK) {
 		ftt_request_reset(fdev, group->epoch);
-		err = ftt_refuse(why, READ_ONCE(fdev->hw.vanished) ? -ENODEV : -EIO,
-				 "the chip stopped answering and was reset");
+		err = READ_ONCE(fdev->down);
+		err = ftt_refuse(why, err ?: -EIO, "the chip stopped answering, and %s",
+				 err ? "its reset failed" : "was reset; open the device again");
 	}
 	ftt_group_put(group);
 	return ERR_PTR(err);

@@ -39,6 +39,7 @@ struct ftt_window {
  * @bar0: The windows and their registers.
  * @config: Its config space before it was a bus master, for after a reset.
  * @payload: The PCIe controller's device control word, likewise.
+ * @resetting: A reset has begun, and @config has not been restored since.
  * @vanished: It has been unplugged, so nothing is worth waiting for.
  * @grid: Its cores and banks; fixed once probed.
  * @board_id: Its serial number, which includes the board's type.
@@ -63,6 +64,7 @@ struct ftt_hw {
 	void __iomem *bar0;
 	struct pci_saved_state *config;
 	u32 payload;
+	bool resetting;
 	bool vanished;
 
 	struct ftt_grid grid;

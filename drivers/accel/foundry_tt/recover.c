@@ -101,9 +101,10 @@ void ftt_recover(struct work_struct *work)
 	fault->op = DRM_FTT_NO_OP;
 	if (!stop_cores(group)) {
 		ftt_request_reset(fdev, group->epoch);
-		fault->cause = READ_ONCE(fdev->down) == -ENODEV ? DRM_FTT_CAUSE_REMOVED :
-								  DRM_FTT_CAUSE_RESET;
+		fault->cause = DRM_FTT_CAUSE_RESET;
 	}
+	if (fault->cause == DRM_FTT_CAUSE_RESET && READ_ONCE(fdev->down) == -ENODEV)
+		fault->cause = DRM_FTT_CAUSE_REMOVED;
 	if (is_crash(fault->cause)) {
 		ftt_fault_explain(group, &why);
 		dev_info_ratelimited(fdev->drm.dev, "%*pE[%d]: %s\n", (int)strlen(group->owner.comm),

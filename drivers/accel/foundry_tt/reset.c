@@ -35,9 +35,13 @@ static int reset_chip(struct ftt_device *fdev, struct ftt_reason *why)
 	if (fdev->down == -ENODEV)
 		return -ENODEV;
 	err = ftt_chip_reset(&fdev->hw, why);
+	if (READ_ONCE(fdev->leaving)) {
+		WRITE_ONCE(fdev->down, -ENODEV);
+		return -ENODEV;
+	}
 	if (err) {
 		dev_err(fdev->drm.dev, "chip reset failed: %s\n", why->text);
-		return err == -ENODEV ? err : -EIO;
+		return -EIO;
 	}
 	dev_notice(fdev->drm.dev, "the chip was reset\n");
 	WRITE_ONCE(fdev->resets, fdev->resets + 1);
@@ -136,13 +140,12 @@ int ftt_device_resume(struct ftt_device *fdev)
  */
 void ftt_device_end(struct ftt_device *fdev)
 {
-	/* A card in the middle of its reset looks absent, and so ends that wait too. */
-	if (!pci_device_is_present(fdev->hw.pdev))
-		WRITE_ONCE(fdev->hw.vanished, true);
+	WRITE_ONCE(fdev->leaving, true);
+	ftt_chip_check_presence(&fdev->hw);
 	ftt_pool_close(&fdev->pool);
 	scoped_guard(rwsem_write, &fdev->reset_lock) {
 		WRITE_ONCE(fdev->down, -ENODEV);
-		if (fdev->hw.vanished)
+		if (!pci_device_is_present(fdev->hw.pdev))
 			lose_state(fdev);
 		else
 			fail_groups(fdev, DRM_FTT_CAUSE_REMOVED);
