@@ -127,6 +127,8 @@ void ftt_group_release_cores(struct ftt_group *group)
 {
 	struct ftt_device *fdev = group->fdev;
 
+	/* The last group lowers the clock, which must not meet an ARC that is booting. */
+	guard(rwsem_read)(&fdev->reset_lock);
 	ftt_window_release(&fdev->hw, group->queue.window);
 	unwind(group);
 	scoped_guard(mutex, &fdev->groups_lock)

@@ -63,8 +63,9 @@ void ftt_group_put(struct ftt_group *group);
 /* For the recovery ladder, with reset_lock read. */
 int ftt_group_await(struct ftt_group *group, u32 reports, u32 timeout_ms);
 int ftt_group_boot(struct ftt_group *group, bool after_fault);
-void ftt_group_release_cores(struct ftt_group *group);
 
+/* Its last steps, without that lock. */
+void ftt_group_release_cores(struct ftt_group *group);
 void ftt_request_reset(struct ftt_device *fdev, u32 epoch);
 
 static inline struct ftt_group *ftt_group_get(struct ftt_group *group)
