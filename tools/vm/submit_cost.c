@@ -18,6 +18,10 @@
 #define LONGEST_LIST	1000
 #define MAX_RATIO	3.0
 
+/* The DRM core's simplest call, spelled out so that this needs no libdrm. */
+#define GET_CAP			_IOWR('d', 0x0c, uint64_t[2])
+#define CAP_TIMESTAMP_MONOTONIC	6
+
 static struct tt_group group;
 
 static void must(int ret)
@@ -54,20 +58,16 @@ static uint64_t count(unsigned long request, void *arg, const __u64 *wait_for)
 static uint64_t count_cheapest(void)
 {
 	struct drm_ftt_op nop = tt_op_nop();
-	struct drm_ftt_bank_info bank;
-	struct drm_ftt_query query = {
-		.type = DRM_FTT_QUERY_BANK, .address = (uintptr_t)&bank, .size = sizeof(bank),
-	};
+	uint64_t capability[2] = { CAP_TIMESTAMP_MONOTONIC };
 	struct drm_ftt_wait wait = { .group = group.handle };
 	uint64_t seqno, querying, waiting;
 
 	must(tt_submit_ops(&group, TT_ARRAY(&nop, 1), NULL, &seqno));
 	must(tt_wait(&group, seqno, TT_FOREVER, NULL));
 	wait.seqno = seqno;
-	querying = count(DRM_IOCTL_FTT_QUERY, &query, NULL);
+	querying = count(GET_CAP, capability, NULL);
 	waiting = count(DRM_IOCTL_FTT_WAIT, &wait, NULL);
-	printf("%-36s%6lu\n%-36s%6lu\n", "QUERY of a bank", querying, "WAIT for a finished job",
-	       waiting);
+	printf("%-36s%6lu\n%-36s%6lu\n", "GET_CAP", querying, "WAIT for a finished job", waiting);
 	return MIN(querying, waiting);
 }
 
