@@ -7,7 +7,7 @@ LIBDIR ?= $(PREFIX)/lib
 
 .PHONY: install uninstall deb
 
-install: product $(if $(KDIR),module)
+install: product
 install uninstall:
 	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' LIBDIR='$(LIBDIR)' KDIR='$(KDIR)' \
 		tools/packaging/install $@
