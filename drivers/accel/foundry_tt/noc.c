@@ -138,10 +138,12 @@ static int confirm(struct ftt_hw *hw, const struct ftt_rect *rect, struct ftt_wi
 		u32 xy = ftt_grid_core_xy(rect->x + i % rect->width, rect->y + i / rect->width);
 		void __iomem *io = reach(hw, xy, address);
 		u32 value;
+		int err;
 
 		list_move_tail(&multicast->link, &hw->pool);
-		if (ftt_hw_wait(hw, (value = readl(io)) == expected || value == U32_MAX,
-				ftt_hw_timeout_ms) || value != expected)
+		err = ftt_hw_wait(hw, (value = readl(io)) == expected || value == U32_MAX,
+				  ftt_hw_timeout_ms);
+		if (err || value != expected)
 			return -EIO;
 	}
 	return 0;
