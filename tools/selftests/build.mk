@@ -17,3 +17,12 @@ $(SELFTEST_OBJECTS): HOST_CFLAGS += -Wno-override-init -Wno-missing-field-initia
 $(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(call objects,tools/sim/simctl.c) $(B)/lib/libtt.a
 	$(call say,LD)
 	$(CC) $(LDFLAGS) $^ -lm -pthread -o $@
+
+SELFTEST_KERNELS := $(FTT_OUT)tools/selftests/kernels
+$(SELFTEST_KERNELS)/overflow_unchecked.%.elf: FTT_STACK_CHECK := 0
+
+# Images that owe nothing to the kit.
+TESTING += $(SELFTEST_KERNELS)/plain/debug.brisc.elf $(SELFTEST_KERNELS)/plain/stripped.brisc.elf
+$(SELFTEST_KERNELS)/plain/%.brisc.elf: $(addprefix tools/selftests/kernels/,plain/plain.ld variables.c)
+	$(call say,KERNEL)
+	$(FTT_CROSS)gcc -march=rv32im -mabi=ilp32 -O2 -nostdlib $(if $(filter debug,$*),-g3,-s) -T $^ -o $@

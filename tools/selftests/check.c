@@ -79,6 +79,8 @@ void check_filled(const char *file, int line, const void *got, u8 byte, size_t b
 {
 	const u8 *a = got;
 
+	if (!bytes || (*a == byte && !memcmp(a, a + 1, bytes - 1)))
+		return;
 	for (size_t at = 0; at < bytes; at++)
 		if (a[at] != byte)
 			fail_at(file, line, "byte %zu of %zu is %#x; wanted %#x", at, bytes, a[at],

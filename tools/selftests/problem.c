@@ -136,7 +136,7 @@ u64 problem_check(const struct tt_group *group, struct problem *p)
 		u32 bits;
 
 		memcpy(&bits, &got[i], sizeof(bits));
-		digest = digest * 1000003 + bits;
+		digest = digest * 1000003 + (bits >> 16);
 		error += (got[i] - p->expected[i]) * (got[i] - p->expected[i]);
 		power += p->expected[i] * p->expected[i];
 	}

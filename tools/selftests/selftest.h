@@ -21,6 +21,8 @@
 #define KIB			1024ULL
 #define MIB			(1024 * KIB)
 #define GIB			(1024 * MIB)
+/* A word of four such bytes. */
+#define REPEATED(byte)		((byte) * (UINT32_MAX / UINT8_MAX))
 
 enum need {
 	NEEDS_RIG = 1 << 0,	/* simctl, on any chip library */
