@@ -18,6 +18,7 @@ struct waiter {
 	const struct ftt_request *request;
 	struct ftt_rect *rect;
 	u32 overtaken;
+	bool behind;
 	int answer;
 };
 
@@ -71,7 +72,8 @@ static int try_take(struct ftt_pool *pool, struct waiter *self)
 		return -ENODEV;
 	if (!find(pool, request, 0, rect))
 		return -ENOSPC;
-	if (!may_go(pool, self) || !find(pool, request, LEASED, rect))
+	self->behind = !may_go(pool, self);
+	if (self->behind || !find(pool, request, LEASED, rect))
 		return request->wait ? -EAGAIN : -EBUSY;
 	/* Borrowed cores count as free, so even a request that does not wait waits for them. */
 	if (!find(pool, request, LEASED | BORROWED, rect))
@@ -131,8 +133,9 @@ int ftt_pool_take(struct ftt_pool *pool, const struct ftt_request *request, stru
 
 	ftt_pool_count(pool, &free, &quarantined);
 	if (err == -EBUSY)
-		return ftt_refuse(why, err, "no %u x %u rectangle is to be had now; %u cores are free",
-				  request->shapes[0].width, request->shapes[0].height, free);
+		return ftt_refuse(why, err, "no %u x %u rectangle is to be had now; %u cores are free%s",
+				  request->shapes[0].width, request->shapes[0].height, free,
+				  self.behind ? ", and an earlier request goes first" : "");
 	if (err == -ENOSPC)
 		return ftt_refuse(why, err,
 				  "no %u x %u rectangle avoids the %u quarantined cores; a chip reset brings them back",
