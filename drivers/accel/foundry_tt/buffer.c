@@ -73,7 +73,18 @@ static int mmap_bo(struct drm_gem_object *gem, struct vm_area_struct *vma)
 	return vm_insert_pages(vma, vma->vm_start, to_bo(gem)->pages->pages, &count);
 }
 
+/* Removing the card empties every mapping, as madvise() can, but the pages are still there. */
+static vm_fault_t fault_bo(struct vm_fault *vmf)
+{
+	struct drm_gem_object *gem = vmf->vma->vm_private_data;
+
+	vmf->page = to_bo(gem)->pages->pages[vmf->pgoff - drm_vma_node_start(&gem->vma_node)];
+	get_page(vmf->page);
+	return 0;
+}
+
 static const struct vm_operations_struct bo_vm_ops = {
+	.fault = fault_bo,
 	.open = drm_gem_vm_open,
 	.close = drm_gem_vm_close,
 };

@@ -93,11 +93,34 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	return 0;
 }
 
+/* A mapping holds the page, so that it outlasts the group and the card. */
+static void open_status(struct vm_area_struct *vma)
+{
+	get_page(vma->vm_private_data);
+}
+
+static void close_status(struct vm_area_struct *vma)
+{
+	put_page(vma->vm_private_data);
+}
+
+static vm_fault_t fault_status(struct vm_fault *vmf)
+{
+	vmf->page = vmf->vma->vm_private_data;
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct status_vm_ops = {
+	.open = open_status,
+	.close = close_status,
+	.fault = fault_status,
+};
+
 int ftt_lease_mmap(struct ftt_client *client, struct vm_area_struct *vma)
 {
 	struct ftt_lease *lease;
 	struct ftt_reason why;
-	int err;
 
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
@@ -107,7 +130,9 @@ int ftt_lease_mmap(struct ftt_client *client, struct vm_area_struct *vma)
 	if (IS_ERR(lease))
 		return -EINVAL;
 	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
-	err = vm_insert_page(vma, vma->vm_start, virt_to_page(lease->group->queue.status));
+	vma->vm_private_data = virt_to_page(lease->group->queue.status);
+	vma->vm_ops = &status_vm_ops;
+	open_status(vma);
 	ftt_object_put(&lease->object);
-	return err;
+	return 0;
 }
