@@ -128,14 +128,26 @@ int ftt_chip_start(struct ftt_hw *hw, struct ftt_reason *why)
 	return err;
 }
 
+static bool try_to_hold_all(struct ftt_hw *hw)
+{
+	return !pci_channel_offline(hw->pdev) && ftt_arc_alive(hw) && !hold_all(hw);
+}
+
+static void disconnect(struct ftt_hw *hw)
+{
+	ftt_noc_set_online(hw, false);
+	pci_clear_master(hw->pdev);
+}
+
 /**
  * ftt_chip_cut_off() - End all traffic between host and chip, whatever state it is in.
  * @hw: The chip.
  */
 void ftt_chip_cut_off(struct ftt_hw *hw)
 {
-	ftt_noc_set_online(hw, false);
-	pci_clear_master(hw->pdev);
+	/* A core that ran on would read its commands as all ones, and could wedge the NoC. */
+	try_to_hold_all(hw);
+	disconnect(hw);
 }
 
 /**
@@ -146,12 +158,12 @@ void ftt_chip_stop(struct ftt_hw *hw)
 {
 	struct ftt_reason why;
 
-	if (ftt_arc_alive(hw) && !hold_all(hw)) {
+	if (try_to_hold_all(hw)) {
 		guard(mutex)(&hw->arc_lock);
 		if (ftt_arc_send(hw, FTT_ARC_QUIESCENT, 0, &why))
 			dev_warn(ftt_hw_dev(hw), "%s\n", why.text);
 	}
-	ftt_chip_cut_off(hw);
+	disconnect(hw);
 }
 
 /**
