@@ -166,6 +166,6 @@ int main(int argc, char **argv)
 	library_stop();
 
 	command_run("mmio", totals, sizeof(totals));
-	fprintf(report, "%s\n", totals);
+	fprintf(report, "%s bus_master=%d\n", totals, pci_is_master());
 	return 0;
 }
