@@ -30,6 +30,8 @@ static struct {
 	typeof(ftt_model_reset) *ftt_model_reset;
 } lib;
 
+static const char *library_path;
+static void *handle;
 static uint64_t bar_base[PCI_STD_NUM_BARS];
 
 static void require(const void *symbol, const char *path, const char *name)
@@ -64,8 +66,8 @@ static void power_on(void)
 
 void library_start(const char *path)
 {
-	void *handle = dlopen(path, RTLD_NOW);
-
+	library_path = path;
+	handle = dlopen(path, RTLD_NOW);
 	if (!handle)
 		errx(1, "%s", dlerror());
 	REQUIRED(libttsim_set_pci_dma_mem_callbacks);
@@ -99,8 +101,10 @@ void library_reset(void)
 		lib.ftt_model_reset();
 		return;
 	}
+	/* A second init need not stop the cores that were running; only a fresh copy does. */
 	library_stop();
-	power_on();
+	dlclose(handle);
+	library_start(library_path);
 }
 
 bool library_is_model(void)
