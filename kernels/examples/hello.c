@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: MIT
+/* A first kernel: each core prints the first argument plus its own number. */
+#include <ftt/core.h>
+
+u32 entry(const u32 *args)
+{
+	ftt_printf("%lu + %lu = %lu\n", args[0], ftt_core_index(), args[0] + ftt_core_index());
+	return 0;
+}
