@@ -8,6 +8,7 @@
 
 #define UNCOMPRESSED	(1 << 4)
 #define THROTTLE_X4	(2 << 4)
+#define TRANSPOSE	(1 << 8)
 #define SRC_A_ROW_0	64
 #define ROW_FROM_ADDRESS (1 << 2)
 
@@ -39,6 +40,12 @@ void ftt_unpack_init(u32 format_a)
 	tt_issue(TT_SETADCXY(TT_ADC_UNPACKERS));
 	tt_issue(TT_SETADCZW(TT_ADC_UNPACKERS));
 	tt_issue(TT_SETADCXX(TT_ADC_UNPACKERS, FACES * FACE_DATUMS - 1));
+}
+
+void ftt_unpack_transpose(u32 format_a, bool transpose)
+{
+	tt_configure(TT_CFG_UNPACK(TT_SRC_A, TT_UNPACK_FORMAT),
+		     (transpose ? TRANSPOSE : 0) | THROTTLE_X4 | format_a, TT_UNPACKER(TT_SRC_A));
 }
 
 struct ftt_dst ftt_math_init(u32 halves)

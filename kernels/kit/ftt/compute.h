@@ -52,6 +52,14 @@ ftt_inline u32 ftt_tile_address(u32 address)
 void ftt_unpack_init(u32 format_a);
 
 /**
+ * ftt_unpack_transpose() - Choose whether SrcA's faces are transposed from now on.
+ * @format_a: As given to ftt_unpack_init(), which turns this off.
+ * @transpose: Whether they are. Each keeps its place, so to transpose a whole tile,
+ *	store its second and third faces swapped.
+ */
+void ftt_unpack_transpose(u32 format_a, bool transpose);
+
+/**
  * ftt_unpack() - Unpack a tile as soon as its source register has a free bank.
  * @source: TT_SRC_A or TT_SRC_B.
  * @address: The tile in L1, which is in use until tt_drain() returns.

@@ -70,12 +70,16 @@
 #define TT_SFPIADD(d, c)	TT_OP(0x79, (c) << 8 | (d) << 4 | 4)	/* d += c, as integers */
 #define TT_SFPISUB(d, c)	TT_OP(0x79, (c) << 8 | (d) << 4 | 6)	/* d = c - d */
 #define TT_SFPSHFT(d, left)	TT_OP(0x7a, ((left) & 0xfff) << 12 | (d) << 4 | 1)
+#define TT_SFPMOV(d, c)		TT_OP(0x7c, (c) << 8 | (d) << 4)
 #define TT_SFPMAD(d, a, b, c)	TT_OP(0x84, (a) << 16 | (b) << 12 | (c) << 8 | (d) << 4)
+#define TT_SFPMAD_MINUS(d, a, b, c) (TT_SFPMAD(d, a, b, c) | 1)		/* d = c - a * b */
 #define TT_SFPNOP		TT_OP(0x8f, 0)
+#define TT_SFPSWAP(min, max)	TT_OP(0x92, (max) << 8 | (min) << 4 | 1)
 #define TT_SFPROTATE(d, c)	TT_OP(0x94, (c) << 8 | (d) << 4 | 3)	/* by one, in each row */
 #define TT_SFPENCC_OFF		TT_OP(0x8a, 2 << 12 | 10)		/* every lane takes part */
 #define TT_ZERO			9
 #define TT_ONE			10
+#define TT_TWICE_LANE		15	/* as an integer */
 
 /* Configuration words that the threads share. */
 #define TT_CFG_ALU		1
