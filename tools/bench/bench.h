@@ -24,12 +24,14 @@ struct tt_buffer buffer_of(uint64_t size, enum drm_ftt_placement placement);
 uint32_t list_of(const struct tt_group *group, const struct drm_ftt_op *ops, uint32_t count);
 void run_list(const struct tt_group *group, uint32_t list);
 struct reply measure(const struct tt_group *group, uint32_t list);
+double dram_percent(const struct reply *stats, double bytes);
 void figure(const char *name, double result, const char *unit, const char *comparison,
 	    double target, const char *kind, const char *reference);
 
 void bench_launch(void);
 void bench_memory(void);
 void bench_matmul(void);
+void bench_llama(void);
 void bench_seconds(void);
 void bench_shape(char **words);
 

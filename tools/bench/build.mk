@@ -7,7 +7,7 @@ TESTING += $(B)/bin/ftt-bench $(BENCH_KERNELS)
 
 $(B)/bin/ftt-bench: $(call objects,$(wildcard tools/bench/*.c)) $(SIMCTL_OBJS) $(LIBTT)
 	$(call say,LD)
-	$(CC) $(LDFLAGS) $^ -o $@
+	$(CC) $(LDFLAGS) $(filter %.o,$^) $(LIBTT) -lm -o $@
 
 .PHONY: bench
 bench:

@@ -98,6 +98,7 @@ int main(int argc, char **argv)
 		{ "launch", bench_launch },
 		{ "memory", bench_memory },
 		{ "matmul", bench_matmul },
+		{ "llama", bench_llama },
 		{ "seconds", bench_seconds },
 	};
 
@@ -113,5 +114,5 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(2, "usage: ftt-bench launch|memory|matmul|seconds, or shape M K N WIDTH HEIGHT");
+	errx(2, "usage: ftt-bench launch|memory|matmul|llama|seconds, or shape M K N WIDTH HEIGHT");
 }

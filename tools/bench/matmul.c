@@ -63,7 +63,7 @@ static double busy_percent(const struct reply *stats, uint32_t cores)
 	return 100 * value(stats, "matrix_busy") / cores / value(stats, "clocks");
 }
 
-static double dram_percent(const struct reply *stats, double bytes)
+double dram_percent(const struct reply *stats, double bytes)
 {
 	return 100 * bytes / value(stats, "clocks") /
 	       (value(stats, "dram_millibytes_per_clock") / 1000);

@@ -17,6 +17,7 @@ $(LLAMA_IMAGES): $(wildcard $(LLAMA)/kernels/*.h)
 $(LLAMA_OBJECTS): HOST_CFLAGS += -D_FILE_OFFSET_BITS=64 -Wa,-I$(FTT_OUT)$(LLAMA)/kernels
 $(call objects,$(LLAMA)/programs.c): $(LLAMA_IMAGES)
 
+$(B)/bin/ftt-bench: $(LLAMA_OBJECTS)
 $(B)/bin/tt-llama: $(call objects,$(LLAMA)/main.c) $(LLAMA_OBJECTS) $(LIBTT)
 $(B)/bin/llama-logits: $(call objects,$(LLAMA)/test/logits.c) $(LLAMA_OBJECTS) $(LIBTT)
 $(B)/bin/tt-llama $(B)/bin/llama-logits:

@@ -187,7 +187,7 @@ uint32_t prepare_forward(const struct llama *llama)
 	branch_off(&b, tt_at(&llama->host_logits, 0), &l->matrix[M_FINAL_NORM],
 		   &l->matrix[M_CLASSIFIER]);
 
-	must(tt_list_create(&llama->group, TT_ARRAY(b.ops, b.count), &list));
+	need(tt_list_create(&llama->group, TT_ARRAY(b.ops, b.count), &list));
 	free(b.ops);
 	free(b.runs);
 	return list;

@@ -20,7 +20,7 @@ static void check_room(int card, const struct layout *l, enum drm_ftt_format for
 	struct drm_ftt_device_info info;
 	char advice[BUFSIZ] = "";
 
-	must(tt_query(card, DRM_FTT_QUERY_DEVICE, 0, &info, sizeof(info)));
+	need(tt_query(card, DRM_FTT_QUERY_DEVICE, 0, &info, sizeof(info)));
 	if (l->bytes <= info.dram_free_bytes)
 		return;
 	while (!*advice && ++format < ARRAY_SIZE(format_names))
@@ -49,7 +49,7 @@ static void lease(struct tt_group *group, int card, uint32_t cores)
 		fprintf(stderr, "waiting for %u cores\n", cores);
 		err = tt_group_create(card, group, cores, L1_BYTES, DRM_FTT_GROUP_WAIT);
 	}
-	must(err);
+	need(err);
 }
 
 void llama_open(struct llama *llama, const struct checkpoint *c, const struct options *options)
@@ -57,19 +57,19 @@ void llama_open(struct llama *llama, const struct checkpoint *c, const struct op
 	const struct tt_group *group = &llama->group;
 	int card = tt_open(options->card, 0);
 
-	must(card);
+	need(card);
 	llama->layout = lay_out(c, options->format, options->positions);
 	llama->logits = allocate(c->vocabulary, sizeof(*llama->logits));
 	check_room(card, &llama->layout, options->format);
 	load_programs(card, llama->programs);
 	lease(&llama->group, card, options->cores ?: useful_cores(&llama->layout));
 
-	must(tt_buffer_create(card, &llama->dram, llama->layout.bytes, DRM_FTT_PLACE_INTERLEAVED, 0));
-	must(tt_buffer_create(card, &llama->zeros, TILE_BYTES, DRM_FTT_PLACE_L1, group->handle));
-	must(tt_buffer_create(card, &llama->step, sizeof(struct step), DRM_FTT_PLACE_L1,
+	need(tt_buffer_create(card, &llama->dram, llama->layout.bytes, DRM_FTT_PLACE_INTERLEAVED, 0));
+	need(tt_buffer_create(card, &llama->zeros, TILE_BYTES, DRM_FTT_PLACE_L1, group->handle));
+	need(tt_buffer_create(card, &llama->step, sizeof(struct step), DRM_FTT_PLACE_L1,
 			      group->handle));
-	must(tt_buffer_create(card, &llama->host_step, sizeof(struct step), DRM_FTT_PLACE_HOST, 0));
-	must(tt_buffer_create(card, &llama->host_logits,
+	need(tt_buffer_create(card, &llama->host_step, sizeof(struct step), DRM_FTT_PLACE_HOST, 0));
+	need(tt_buffer_create(card, &llama->host_logits,
 			      tt_tiled_bytes(DRM_FTT_FORMAT_BF16, 1, c->vocabulary),
 			      DRM_FTT_PLACE_HOST, 0));
 	llama->list = prepare_forward(llama);
@@ -83,8 +83,8 @@ const float *llama_step(struct llama *llama, uint32_t token, uint32_t position)
 	uint64_t seqno;
 
 	*(struct step *)llama->host_step.data = (struct step){ token, position };
-	must(tt_submit(&llama->group, llama->list, NULL, &seqno));
-	must(tt_wait(&llama->group, seqno, TT_FOREVER, NULL));
+	need(tt_submit(&llama->group, llama->list, NULL, &seqno));
+	need(tt_wait(&llama->group, seqno, TT_FOREVER, NULL));
 
 	/* tt_untilize() would decode 32 rows for this one. */
 	for (uint32_t i = 0; i < llama->layout.model->vocabulary; i++) {

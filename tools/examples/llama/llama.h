@@ -27,7 +27,7 @@ static inline uint32_t tiles_of(uint32_t length)
 size_t put_escaped(FILE *to, const char *text, size_t length, const char *allowed, bool more);
 __attribute__((format(printf, 2, 3))) _Noreturn void die(int status, const char *format, ...);
 #define fail(...) die(EXIT_FAILURE, __VA_ARGS__)
-void must(int result);
+void need(int result);
 void *allocate(size_t count, size_t size);
 const char *map_file(const char *path, uint64_t *size);
 

@@ -32,6 +32,6 @@ void load_programs(int card, uint32_t handles[PROGRAMS])
 
 		for (; count < DRM_FTT_PROCESSORS && images[program][count].size; count++)
 			images[program][count].processor = count;
-		must(tt_program_create(card, TT_ARRAY(images[program], count), &handles[program]));
+		need(tt_program_create(card, TT_ARRAY(images[program], count), &handles[program]));
 	}
 }

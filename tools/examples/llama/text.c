@@ -51,7 +51,7 @@ void die(int status, const char *format, ...)
 }
 
 /* For what libtt returns. */
-void must(int result)
+void need(int result)
 {
 	if (result < 0)
 		fail("%s", tt_error());

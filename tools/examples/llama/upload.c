@@ -40,12 +40,12 @@ static void send(struct upload *u)
 	struct drm_ftt_op copy = tt_op_copy(tt_at(&u->llama->dram, u->offset),
 					    tt_at(&u->filling->buffer, 0), u->used);
 
-	must(tt_submit_ops(group, TT_ARRAY(&copy, 1), NULL, &u->filling->seqno));
+	need(tt_submit_ops(group, TT_ARRAY(&copy, 1), NULL, &u->filling->seqno));
 	u->offset += u->used;
 	u->sent += u->used;
 	u->used = 0;
 	u->filling = &u->stage[u->filling == u->stage];
-	must(tt_wait(group, u->filling->seqno, TT_FOREVER, NULL));
+	need(tt_wait(group, u->filling->seqno, TT_FOREVER, NULL));
 	show_progress(u, false);
 }
 
@@ -79,7 +79,7 @@ static void stage_tile(struct upload *u, const struct matrix *m, const struct pa
 		     u->llama->layout.model->path);
 	if (u->used + bytes > STAGE_BYTES)
 		send(u);
-	must(tt_tilize((char *)u->filling->buffer.data + u->used, m->format, tile[0], rows, columns,
+	need(tt_tilize((char *)u->filling->buffer.data + u->used, m->format, tile[0], rows, columns,
 		       TILE_SIDE));
 	u->used += bytes;
 }
@@ -123,7 +123,7 @@ void upload(const struct llama *llama)
 	for (uint32_t i = 0; i < l->matrices; i++)
 		u.total += l->matrix[i].bytes;
 	for (size_t i = 0; i < ARRAY_SIZE(u.stage); i++)
-		must(tt_buffer_create(card, &u.stage[i].buffer, STAGE_BYTES, DRM_FTT_PLACE_HOST, 0));
+		need(tt_buffer_create(card, &u.stage[i].buffer, STAGE_BYTES, DRM_FTT_PLACE_HOST, 0));
 	show_progress(&u, false);
 	for (uint32_t i = 0; i < l->matrices; i++) {
 		if (i == M_ANGLES)
@@ -132,8 +132,8 @@ void upload(const struct llama *llama)
 			upload_matrix(&u, &l->matrix[i]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(u.stage); i++) {
-		must(tt_wait(&llama->group, u.stage[i].seqno, TT_FOREVER, NULL));
-		must(tt_buffer_close(card, &u.stage[i].buffer));
+		need(tt_wait(&llama->group, u.stage[i].seqno, TT_FOREVER, NULL));
+		need(tt_buffer_close(card, &u.stage[i].buffer));
 	}
 	show_progress(&u, true);
 }
