@@ -105,7 +105,8 @@ def stories260K_picks_what_the_reference_does(prompt: str) -> None:
 
 @case
 def stories260K_tells_its_story() -> None:
-    assert run("tt-llama", *stories(), "-n", 11) == b"Once upon a time, there was a little girl\n"
+    story = run("tt-llama", *stories(), "-n", 15, "--cores", 2)
+    assert story == b"Once upon a time, there was a little girl named Lily.\n"
 
 
 def decisive(prompt: str, steps: int, weights: str = "bf16", path: str = FILES[0]) -> bytes:
