@@ -2,6 +2,7 @@
 /* Leases cores, boots them and checks their health. */
 #include <linux/pid.h>
 #include <linux/random.h>
+#include <linux/sched/signal.h>
 
 #include "arc.h"
 #include "boot.h"
@@ -217,6 +218,9 @@ struct ftt_group *ftt_group_create(struct ftt_device *fdev, const struct ftt_req
 		if (!err)
 			return group;
 		ftt_pool_give(&fdev->pool, &group->rect);
+		/* Each try can take a whole timeout, and a bad firmware fails on every core. */
+		if (err == -EAGAIN && signal_pending(current))
+			err = -ERESTARTSYS;
 	}
 	if (err == -ENOLINK) {
 		ftt_request_reset(fdev, group->epoch);
