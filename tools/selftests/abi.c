@@ -36,7 +36,8 @@ static struct objects make_objects(void)
 
 static void *unreadable(void)
 {
-	return (void *)SYS(mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	return (void *)SYS(mmap(NULL, getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+				0));
 }
 
 /* Only the field makes the call fail: it leaves no trace, and without it the call succeeds. */
@@ -117,8 +118,10 @@ TEST(bad_pointers_give_efault)
 	REFUSED(tt_query(o.fd, DRM_FTT_QUERY_DEVICE, 0, unreadable(), 8), EFAULT, "answer");
 	REFUSED(tt_list_create(&o.group, nowhere, &handle), EFAULT, "ops[0]");
 	REFUSED(tt_execute(&o.group, nowhere), EFAULT, "ops[0]");
-	REFUSED(tt_execute(&o.group, (struct drm_ftt_array){ kernel_address, 1, 64 }), EFAULT, "ops");
-	REFUSED(tt_submit(&o.group, o.list, &(struct tt_options){ nowhere }, &seqno), EFAULT, "after");
+	REFUSED(tt_execute(&o.group, (struct drm_ftt_array){ kernel_address, 1, 64 }), EFAULT,
+		"ops");
+	REFUSED(tt_submit(&o.group, o.list, &(struct tt_options){ nowhere }, &seqno), EFAULT,
+		"after");
 	REFUSED(tt_program_create(o.fd, nowhere, &handle), EFAULT, "images[0]");
 	REFUSED(tt_program_create(o.fd, TT_ARRAY(&image, 1), &handle), EFAULT, "file");
 	REFUSED(EXECUTE(&o.group, tt_op_run(o.program, nowhere)), EFAULT, "args[0]");
@@ -152,7 +155,8 @@ TEST(handles_of_another_file_are_unknown)
 	REFUSED(EXECUTE(&stolen, tt_op_nop()), ENOENT, "not a group");
 	REFUSED(tt_submit(&stolen, o.list, NULL, &seqno), ENOENT, "not a list");
 	REFUSED(tt_wait(&stolen, 1, 0, NULL), ENOENT, "not a group");
-	REFUSED(tt_buffer_create(fd, &buffer, 64, DRM_FTT_PLACE_L1, stolen.handle), ENOENT, "group");
+	REFUSED(tt_buffer_create(fd, &buffer, 64, DRM_FTT_PLACE_L1, stolen.handle), ENOENT,
+		"group");
 	REFUSED(tt_arena_create(fd, &arena, &o.buffer), ENOENT, "not a buffer");
 	REFUSED(tt_arena_reset(fd, &o.arena), ENOENT, "arena");
 	REFUSED(tt_destroy(fd, o.program), ENOENT, "not an object");
@@ -187,7 +191,8 @@ TEST(array_elements_may_be_shorter_or_longer)
 	struct {
 		struct drm_ftt_op op;
 		u64 later;
-	} ops[] = { { tt_op_fill(tt_at(&host, 0), 'a', 1) }, { tt_op_fill(tt_at(&host, 1), 'b', 1) } };
+	} ops[] = { { tt_op_fill(tt_at(&host, 0), 'a', 1) },
+		    { tt_op_fill(tt_at(&host, 1), 'b', 1) } };
 
 	OK(tt_execute(&o.group, TT_ARRAY(ops, 2)));
 	CHECK_SAME(host.data, "ab", 2);
@@ -243,13 +248,14 @@ TEST(buffers_cannot_be_shared_by_prime_or_flink)
 {
 	int fd = open_card(), other = open_card();
 	struct tt_buffer host = new_buffer(fd, 4 * KIB, DRM_FTT_PLACE_HOST, 0);
-	u32 flink[2] = { host.handle };
+	u32 flink[2] = { host.handle }, prime[3] = { host.handle }, by_name[4] = {};
 
-	CHECK_EQ(ioctl(fd, PRIME_HANDLE_TO_FD, (u32[3]){ host.handle }), -1);
+	CHECK_EQ(ioctl(fd, PRIME_HANDLE_TO_FD, prime), -1);
 	CHECK_EQ(errno, EOPNOTSUPP);
 	/* The DRM core gives root a name without asking the driver, but it opens nothing. */
 	ioctl(fd, GEM_FLINK, flink);
-	CHECK_EQ(ioctl(other, GEM_OPEN, (u32[4]){ flink[1] }), -1);
+	by_name[0] = flink[1];
+	CHECK_EQ(ioctl(other, GEM_OPEN, by_name), -1);
 	CHECK(mmap(NULL, host.size, PROT_READ, MAP_SHARED, other, host.offset) == MAP_FAILED);
 	CHECK_EQ(errno, EACCES);
 }
@@ -263,7 +269,8 @@ TEST(the_status_page_is_read_only_and_holds_nothing_else)
 	OK(tt_ioctl(fd, DRM_IOCTL_FTT_GROUP_CREATE, &args));
 	CHECK(mmap(NULL, page, PROT_WRITE, MAP_SHARED, fd, args.status_offset) == MAP_FAILED);
 	CHECK(mmap(NULL, 2 * page, PROT_READ, MAP_SHARED, fd, args.status_offset) == MAP_FAILED);
-	CHECK(mmap(NULL, page, PROT_READ, MAP_SHARED, open_card(), args.status_offset) == MAP_FAILED);
+	CHECK(mmap(NULL, page, PROT_READ, MAP_SHARED, open_card(),
+		   args.status_offset) == MAP_FAILED);
 	group.handle = args.handle;
 	group.status = (void *)SYS(mmap(NULL, page, PROT_READ, MAP_SHARED, fd, args.status_offset));
 	CHECK_EQ(mprotect((void *)group.status, page, PROT_READ | PROT_WRITE), -1);

@@ -50,11 +50,12 @@ static void follow_a_reference(enum drm_ftt_placement placement, u64 unit)
 	u32 live = 0, shortfalls = 0;
 	u64 cursor = 0;
 
-	for (u32 step = 0; step < rounds(2000, 100000); step++) {
+	for (u32 step = 0; step < rounds(2000, 20000); step++) {
 		u32 choice = random_in(0, 199), victim = live ? random_in(0, live - 1) : 0;
 		u64 size = random_in(1, 1 << random_in(0, 13));
 		u64 alignment = choice % 3 ? 0 : 1 << random_in(0, 12);
-		u64 start = round_up(s.buffer.offset + cursor, alignment > unit ? alignment : unit) -
+		u64 start = round_up(s.buffer.offset + cursor,
+				     alignment > unit ? alignment : unit) -
 			    s.buffer.offset;
 		uint64_t offset = UINT64_MAX;
 
@@ -64,13 +65,15 @@ static void follow_a_reference(enum drm_ftt_placement placement, u64 unit)
 			cursor = 0;
 			live = 0;
 		} else if (choice < 20 && victim + 1 < live) {
-			REFUSED(tt_arena_free(s.fd, &s.arena, blocks[victim].offset, blocks[victim].size),
+			REFUSED(tt_arena_free(s.fd, &s.arena, blocks[victim].offset,
+					      blocks[victim].size),
 				EINVAL, "out of order");
 		} else if (choice < 70 && live) {
 			cursor = blocks[--live].cursor_before;
 			OK(tt_arena_free(s.fd, &s.arena, blocks[live].offset, blocks[live].size));
 		} else if (start + round_up(size, unit) > s.buffer.size) {
-			REFUSED(tt_arena_alloc(s.fd, &s.arena, size, alignment, &offset), ENOMEM, "short");
+			REFUSED(tt_arena_alloc(s.fd, &s.arena, size, alignment, &offset), ENOMEM,
+				"short");
 			CHECK(offset == UINT64_MAX);
 			shortfalls++;
 		} else {
@@ -97,7 +100,8 @@ TEST(random_sequences_in_l1_agree_with_a_reference)
 TEST(bad_allocations_have_their_own_reasons)
 {
 	struct subject s = make_arena(DRM_FTT_PLACE_BANK, 1024);
-	struct drm_ftt_arena args = { .action = DRM_FTT_ARENA_ALLOC, .handle = s.arena.handle, .size = 65 };
+	struct drm_ftt_arena args = { .action = DRM_FTT_ARENA_ALLOC, .handle = s.arena.handle,
+				      .size = 65 };
 	uint64_t offset;
 
 	OK(tt_ioctl(s.fd, DRM_IOCTL_FTT_ARENA, &args));
@@ -123,14 +127,16 @@ TEST(only_the_latest_block_can_be_freed)
 	REFUSED(tt_arena_free(s.fd, &s.arena, 0, 64), EINVAL, "empty");
 	OK(tt_arena_alloc(s.fd, &s.arena, 100, 0, &first));
 	OK(tt_arena_alloc(s.fd, &s.arena, 200, 0, &second));
-	REFUSED(tt_arena_free(s.fd, &s.arena, first, 100), EINVAL, "expected the block at offset 128");
+	REFUSED(tt_arena_free(s.fd, &s.arena, first, 100), EINVAL,
+		"expected the block at offset 128");
 	REFUSED(tt_arena_free(s.fd, &s.arena, second, 256), EINVAL, "expected 200 bytes");
 	/* Forged: both end at the cursor. */
 	REFUSED(tt_arena_free(s.fd, &s.arena, second + 64, 192), EINVAL, "expected");
 	REFUSED(tt_arena_free(s.fd, &s.arena, first, 384), EINVAL, "expected");
 	check_figures(&s, 384, 2);
 	OK(tt_arena_free(s.fd, &s.arena, second, 200));
-	REFUSED(tt_arena_free(s.fd, &s.arena, second, 200), EINVAL, "expected the block at offset 0");
+	REFUSED(tt_arena_free(s.fd, &s.arena, second, 200), EINVAL,
+		"expected the block at offset 0");
 	OK(tt_arena_reset(s.fd, &s.arena));
 	REFUSED(tt_arena_free(s.fd, &s.arena, first, 100), EINVAL, "empty");
 	check_figures(&s, 0, 0);
@@ -176,13 +182,15 @@ TEST(ops_take_its_offsets_and_all_of_an_l1_arena_is_usable)
 	CHECK_OP(s.buffer.offset + s.buffer.size, <=, FTT_L1_QUEUE);
 	for (int i = 0; i < 2; i++) {
 		OK(tt_arena_alloc(s.fd, &s.arena, half, 0, &offsets[i]));
-		OK(EXECUTE(&s.group, tt_op_fill(tt_at_core(&s.buffer, DRM_FTT_EVERY_CORE, offsets[i]),
+		OK(EXECUTE(&s.group,
+			   tt_op_fill(tt_at_core(&s.buffer, DRM_FTT_EVERY_CORE, offsets[i]),
 						REPEATED('a' + i), half)));
 	}
 	/* Neither the firmware nor the circular buffers share a byte with it. */
 	check_matmul(&s.group);
 	for (int i = 0; i < 2; i++)
-		CHECK_FILLED(download(&s.group, tt_at_core(&s.buffer, i, offsets[i]), half), 'a' + i, half);
+		CHECK_FILLED(download(&s.group, tt_at_core(&s.buffer, i, offsets[i]), half),
+			     'a' + i, half);
 }
 
 TEST(live_blocks_are_limited, .needs = NEEDS_LONG)

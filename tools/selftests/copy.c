@@ -53,7 +53,8 @@ static void make_regions(const struct tt_group *group, struct region regions[REG
 	for (u32 i = 0; i < REGIONS; i++) {
 		u32 core = i > L1 ? group->width * group->height - 1 : 0;
 
-		regions[i] = (struct region){ tt_at_core(&buffers[i], core, 0), malloc(REGION_BYTES) };
+		regions[i] = (struct region){ tt_at_core(&buffers[i], core, 0),
+					      malloc(REGION_BYTES) };
 		random_bytes(regions[i].shadow, REGION_BYTES);
 		upload(group, regions[i].start, regions[i].shadow, REGION_BYTES);
 	}
@@ -80,7 +81,8 @@ static void fill_shadow(u8 *to, u32 value, u64 bytes)
 static struct drm_ftt_op random_move(struct region *to, const struct region *from)
 {
 	const u64 half = REGION_BYTES / 2;
-	u64 bytes = random_in(1, half >> random_in(0, 2) * random_in(0, 6)), upper = random_in(0, 1);
+	u64 bytes = random_in(1, half >> random_in(0, 2) * random_in(0, 6)), upper = random_in(0,
+											       1);
 	u64 at = random_in(0, half - bytes) + upper * (REGION_BYTES - half);
 	u64 source = random_in(0, half - bytes) + !upper * (REGION_BYTES - half);
 	u32 value = random_u64();
@@ -189,11 +191,14 @@ TEST(overlapping_ranges_are_refused)
 	struct tt_buffer l1 = new_buffer(fd, KIB, DRM_FTT_PLACE_L1, group.handle);
 	u8 *pages = scattered_pages(PAGE);
 
-	REFUSED(EXECUTE(&group, tt_op_copy(tt_at(&dram, 99), tt_at(&dram, 0), 100)), EINVAL, "overlaps");
-	REFUSED(EXECUTE(&group, tt_op_copy(tt_at(&dram, 0), tt_at(&dram, 99), 100)), EINVAL, "overlaps");
+	REFUSED(EXECUTE(&group, tt_op_copy(tt_at(&dram, 99), tt_at(&dram, 0), 100)), EINVAL,
+		"overlaps");
+	REFUSED(EXECUTE(&group, tt_op_copy(tt_at(&dram, 0), tt_at(&dram, 99), 100)), EINVAL,
+		"overlaps");
 	OK(EXECUTE(&group, tt_op_copy(tt_at(&dram, 100), tt_at(&dram, 0), 100)));
 	OK(EXECUTE(&group, tt_op_copy(tt_at_core(&l1, 1, 0), tt_at(&l1, 0), 100)));
-	REFUSED(EXECUTE(&group, tt_op_copy(tt_at_core(&l1, DRM_FTT_EVERY_CORE, 0), tt_at(&l1, 9), 10)),
+	REFUSED(EXECUTE(&group,
+			tt_op_copy(tt_at_core(&l1, DRM_FTT_EVERY_CORE, 0), tt_at(&l1, 9), 10)),
 		EINVAL, "overlaps");
 	OK(tt_buffer_pin(fd, &first, pages, 200));
 	OK(tt_buffer_pin(fd, &second, pages + 99, 200));

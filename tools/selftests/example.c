@@ -12,7 +12,8 @@ TEST(hello_prints_on_each_core)
 	struct tt_group group = new_group(open_card(), 2, 0);
 	struct drm_ftt_op op = tt_op_run(new_program(group.fd, EXAMPLES "hello"),
 					 ARGS(tt_arg(ON(BRISC), 41)));
-	struct tt_buffer host = new_buffer(group.fd, 2 * DRM_FTT_PROCESSORS * sizeof(struct drm_ftt_log),
+	struct tt_buffer host = new_buffer(group.fd,
+					   2 * DRM_FTT_PROCESSORS * sizeof(struct drm_ftt_log),
 					   DRM_FTT_PLACE_HOST, 0);
 	const struct drm_ftt_log *logs = host.data;
 

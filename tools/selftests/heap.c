@@ -34,7 +34,8 @@ TEST(a_named_bank_is_the_one_given)
 		CHECK_EQ(bank_info(fd, bank).free_bytes, BANK_BYTES - 128);
 		OK(EXECUTE(&group, tt_op_fill(tt_at(&buffer, 0), 100 + bank, 4)));
 		if (have(NEEDS_MODEL))
-			CHECK_EQ(simctl_value(sim("dram-peek %u %lu", bank, buffer.offset), "value"),
+			CHECK_EQ(simctl_value(sim("dram-peek %u %lu", bank, buffer.offset),
+					      "value"),
 				 100 + bank);
 	}
 	REFUSED(tt_buffer_create(fd, &buffer, 64, DRM_FTT_PLACE_BANK, banks), EINVAL, "no bank");
@@ -134,11 +135,13 @@ TEST(an_interleaved_buffer_is_striped_over_every_bank, .needs = NEEDS_MODEL)
 	buffer = new_buffer(fd, 2 * banks * DRM_FTT_STRIPE_BYTES, DRM_FTT_PLACE_INTERLEAVED, 0);
 	CHECK_EQ(buffer.reserved_bytes, buffer.size);
 	for (u32 stripe = 0; stripe < 2 * banks; stripe++) {
-		u32 bank = stripe % banks, address = bank * 64 + stripe / banks * DRM_FTT_STRIPE_BYTES;
+		u32 bank = stripe % banks;
+		u32 address = bank * 64 + stripe / banks * DRM_FTT_STRIPE_BYTES;
 
 		OK(EXECUTE(&group, tt_op_fill(tt_at(&buffer, stripe * DRM_FTT_STRIPE_BYTES),
 					      100 + stripe, 4)));
-		CHECK_EQ(simctl_value(sim("dram-peek %u %u", bank, address), "value"), 100 + stripe);
+		CHECK_EQ(simctl_value(sim("dram-peek %u %u", bank, address), "value"),
+			 100 + stripe);
 	}
 }
 
@@ -153,9 +156,11 @@ TEST(a_full_bank_says_what_is_left_and_no_other_is_used, .needs = NEEDS_MODEL)
 	free_bytes = card_info(fd).dram_free_bytes;
 	CHECK_EQ(bank_info(fd, 2).largest_free_bytes, 2048);
 	REFUSED(tt_buffer_create(fd, &buffer, 2560, DRM_FTT_PLACE_BANK, 2), ENOMEM, "2560 bytes");
-	CHECK(strstr(tt_error(), "3072 are free") && strstr(tt_error(), "largest free block has 2048"));
+	CHECK(strstr(tt_error(), "3072 are free") &&
+	      strstr(tt_error(), "largest free block has 2048"));
 	REFUSED(tt_buffer_create(fd, &buffer, MIB, DRM_FTT_PLACE_INTERLEAVED, 0), ENOMEM, "bank 2");
-	REFUSED(tt_buffer_create(fd, &buffer, BANK_BYTES + 1, DRM_FTT_PLACE_DRAM, 0), ENOMEM, "free");
+	REFUSED(tt_buffer_create(fd, &buffer, BANK_BYTES + 1, DRM_FTT_PLACE_DRAM, 0), ENOMEM,
+		"free");
 	CHECK_EQ(card_info(fd).dram_free_bytes, free_bytes);
 }
 
@@ -168,14 +173,17 @@ TEST(bad_requests_have_their_own_reasons)
 	} cases[] = {
 		{ { .size = 0 }, EINVAL, "zero" },
 		{ { .size = UINT64_MAX }, EINVAL, "wrap" },
-		{ { .size = UINT64_MAX - 62, .placement = DRM_FTT_PLACE_INTERLEAVED }, EINVAL, "wrap" },
+		{ { .size = UINT64_MAX - 62, .placement = DRM_FTT_PLACE_INTERLEAVED }, EINVAL,
+		  "wrap" },
 		{ { .size = (1ULL << 63) + 1, .flags = DRM_FTT_BO_POWER_OF_TWO }, EINVAL, "wrap" },
 		{ { .size = 2 * GIB + 1, .flags = DRM_FTT_BO_POWER_OF_TWO }, ENOMEM, "no room" },
 		{ { .size = 1, .alignment = 96 }, EINVAL, "power of two" },
 		{ { .size = 1, .address = 4096 }, EINVAL, "no address" },
 		{ { .size = 1, .placement = DRM_FTT_PLACE_LOCAL }, ENOENT, "group" },
-		{ { .size = 1, .placement = DRM_FTT_PLACE_HOST, .alignment = 64 }, EINVAL, "alignment" },
-		{ { .size = DRM_FTT_MAX_HOST_BYTES + 1, .placement = DRM_FTT_PLACE_HOST }, E2BIG, "limit" },
+		{ { .size = 1, .placement = DRM_FTT_PLACE_HOST, .alignment = 64 }, EINVAL,
+		  "alignment" },
+		{ { .size = DRM_FTT_MAX_HOST_BYTES + 1, .placement = DRM_FTT_PLACE_HOST }, E2BIG,
+		  "limit" },
 	};
 	int fd = open_card();
 
@@ -183,7 +191,8 @@ TEST(bad_requests_have_their_own_reasons)
 		struct drm_ftt_bo_create args = cases[i].args;
 
 		context("case %u", i);
-		REFUSED(tt_ioctl(fd, DRM_IOCTL_FTT_BO_CREATE, &args), cases[i].error, cases[i].word);
+		REFUSED(tt_ioctl(fd, DRM_IOCTL_FTT_BO_CREATE, &args), cases[i].error,
+			cases[i].word);
 		CHECK_EQ(args.handle, 0);
 	}
 	wait_until_idle(fd);
@@ -199,7 +208,8 @@ TEST(l1_is_split_between_buffers_and_circular_buffers)
 	CHECK_EQ(group.cb_bytes, none.cb_bytes - 1024);
 	CHECK_EQ(all.offset, FTT_L1_QUEUE - 1024);
 	REFUSED(tt_buffer_create(fd, &more, 1, DRM_FTT_PLACE_L1, group.handle), ENOMEM, "L1");
-	REFUSED(tt_buffer_create(fd, &more, 1, DRM_FTT_PLACE_L1, none.handle), ENOMEM, "0 are free");
+	REFUSED(tt_buffer_create(fd, &more, 1, DRM_FTT_PLACE_L1, none.handle), ENOMEM,
+		"0 are free");
 	REFUSED(EXECUTE(&none, tt_op_fill(tt_at(&all, 0), 0, 1)), EINVAL, "another group's L1");
 	REFUSED(tt_group_create(fd, &group, 1, FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES + 1, 0), E2BIG,
 		"limit");

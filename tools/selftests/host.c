@@ -18,7 +18,8 @@ static u8 *map_pages(size_t bytes, int protection)
 
 static u64 pinned_bytes(void)
 {
-	return atoll(strstr(read_file("/proc/self/status", NULL), "VmPin:") + strlen("VmPin:")) * KIB;
+	return atoll(strstr(read_file("/proc/self/status", NULL),
+			    "VmPin:") + strlen("VmPin:")) * KIB;
 }
 
 TEST(a_mapping_is_shared_zeroed_and_outlives_the_handle)
@@ -77,7 +78,8 @@ TEST(pinned_pages_are_charged_to_rlimit_memlock)
 	SYS(setuid(NOBODY));
 	OK(tt_buffer_pin(fd, &first, pages + PAGE - 1, 8 * PAGE + 2));
 	CHECK_EQ(pinned_bytes(), 10 * PAGE);
-	REFUSED(tt_buffer_pin(other, &second, pages, 6 * PAGE + 1), ENOMEM, "RLIMIT_MEMLOCK is 65536");
+	REFUSED(tt_buffer_pin(other, &second, pages, 6 * PAGE + 1), ENOMEM,
+		"RLIMIT_MEMLOCK is 65536");
 	OK(tt_buffer_pin(other, &second, pages, 6 * PAGE));
 	OK(tt_buffer_close(fd, &first));
 	close(other);
@@ -160,11 +162,12 @@ static long long charged_bytes(void)
 /* The kernel charges in batches, so the figure is good to this much. */
 #define CHARGE_SLACK	(512 * KIB)
 
-#define CHARGES(bytes, ...) do {						\
+#define CHARGES(bytes, times, call) do {					\
 	long long before = charged_bytes();					\
 										\
-	__VA_ARGS__;								\
-	CHECK_OP(charged_bytes() - before, >=, (bytes) - CHARGE_SLACK);		\
+	for (u32 i_ = 0; i_ < (times); i_++)					\
+		call;								\
+	CHECK_OP(charged_bytes() - before, >=, (times) * (bytes) - CHARGE_SLACK); \
 } while (0)
 
 static void be_charged(void *unused)
@@ -182,12 +185,12 @@ static void be_charged(void *unused)
 		ops[i] = tt_op_fill(tt_at(&dram, i), 0, 1);
 	OK(tt_arena_create(fd, &arena, &dram));
 	write_file(CGROUP "cgroup.procs", "0");
-	CHARGES(4 * MIB, new_buffer(fd, 4 * MIB, DRM_FTT_PLACE_HOST, 0));
-	CHARGES(4096 * 400, for (u32 i = 0; i < 4096; i++) new_buffer(fd, 1, DRM_FTT_PLACE_DRAM, 0));
-	CHARGES(32768 * 32, while (arena.live < 32768) OK(tt_arena_alloc(fd, &arena, 1, 0, &offset)));
-	CHARGES(sizeof(ops), OK(tt_list_create(&group, TT_ARRAY(ops, ARRAY_SIZE(ops)), &handle)));
-	CHARGES(128 * 12 * KIB,
-		for (u32 i = 0; i < 128; i++) OK(tt_program_create(fd, TT_ARRAY(&image, 1), &handle)));
+	CHARGES(4 * MIB, 1, new_buffer(fd, 4 * MIB, DRM_FTT_PLACE_HOST, 0));
+	CHARGES(400, 4096, new_buffer(fd, 1, DRM_FTT_PLACE_DRAM, 0));
+	CHARGES(32, 32768, OK(tt_arena_alloc(fd, &arena, 1, 0, &offset)));
+	CHARGES(sizeof(ops), 1,
+		OK(tt_list_create(&group, TT_ARRAY(ops, ARRAY_SIZE(ops)), &handle)));
+	CHARGES(12 * KIB, 128, OK(tt_program_create(fd, TT_ARRAY(&image, 1), &handle)));
 }
 
 TEST(kernel_memory_is_charged_to_the_clients_cgroup)
@@ -206,5 +209,6 @@ TEST(more_than_the_host_has_is_refused_at_once)
 
 	if (bytes > DRM_FTT_MAX_HOST_BYTES)
 		skip("this machine has more than one buffer can");
-	REFUSED(tt_buffer_create(open_card(), &host, bytes, DRM_FTT_PLACE_HOST, 0), ENOMEM, "spare");
+	REFUSED(tt_buffer_create(open_card(), &host, bytes, DRM_FTT_PLACE_HOST, 0), ENOMEM,
+		"spare");
 }

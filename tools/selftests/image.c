@@ -37,7 +37,8 @@ static const struct file good = {
 		{ PT_LOAD }, { PT_LOAD }, { PT_LOAD },
 	},
 	.sections = {
-		[1] = { 1, SHT_PROGBITS, .sh_offset = AT(records), .sh_size = sizeof(good.records) },
+		[1] = { 1, SHT_PROGBITS, .sh_offset = AT(records),
+			.sh_size = sizeof(good.records) },
 		[2] = { 0, SHT_STRTAB, .sh_offset = AT(names), .sh_size = sizeof(good.names) },
 	},
 	.records = { { SLAB, SLAB, 8 }, { FTT_PRIVATE_RAM, FTT_PRIVATE_RAM, 16 } },
@@ -90,8 +91,10 @@ static const struct {
 	{ "segment 1 loads at 0x9f80", { SET(segments[1].p_paddr, FTT_L1_STAGING) } },
 	{ "takes 12292 bytes of the slab; the limit is 12288",
 	  { SET(segments[1].p_paddr, SLAB + FTT_SLAB_BYTES) } },
-	{ "segment 1 executes at 0x26000", { NO_SECTIONS, SET(segments[1].p_vaddr, FTT_L1_CB_ARENA) } },
-	{ "8192 bytes of private RAM", { NO_SECTIONS, SET(segments[1].p_memsz, FTT_MOVER_RAM_BYTES) } },
+	{ "segment 1 executes at 0x26000",
+	  { NO_SECTIONS, SET(segments[1].p_vaddr, FTT_L1_CB_ARENA) } },
+	{ "8192 bytes of private RAM",
+	  { NO_SECTIONS, SET(segments[1].p_memsz, FTT_MOVER_RAM_BYTES) } },
 };
 
 static int load(int fd, const void *file, u32 size, u32 *program)
@@ -148,7 +151,8 @@ TEST(a_file_may_be_large_and_unaligned_up_to_the_limit)
 
 	memcpy(blob, &good, sizeof(good));
 	check_runs(fd, blob, DRM_FTT_MAX_IMAGE_BYTES);
-	REFUSED(load(fd, blob, DRM_FTT_MAX_IMAGE_BYTES + 1, &program), E2BIG, "4194305 bytes; the limit");
+	REFUSED(load(fd, blob, DRM_FTT_MAX_IMAGE_BYTES + 1, &program), E2BIG,
+		"4194305 bytes; the limit");
 }
 
 TEST(other_kinds_of_segment_are_skipped_and_the_file_is_copied)
@@ -159,7 +163,7 @@ TEST(other_kinds_of_segment_are_skipped_and_the_file_is_copied)
 
 	file.head.e_phnum = 4;
 	memmove(&file.segments[2], file.segments, 2 * sizeof(*file.segments));
-	file.segments[0] = (Elf32_Phdr){ PT_GNU_STACK, 1, 1, 1, UINT32_MAX };
+	file.segments[0] = (Elf32_Phdr) { PT_GNU_STACK, 1, 1, 1, UINT32_MAX };
 	file.segments[1].p_type = PT_NOTE;
 	OK(load(group.fd, &file, sizeof(file), &program));
 	memset(&file, 0, sizeof(file));
@@ -181,5 +185,6 @@ TEST(a_program_has_one_to_five_images_for_different_processors)
 	images[1].processor = DRM_FTT_PROCESSORS;
 	REFUSED(tt_program_create(fd, TT_ARRAY(images, 2), &program), EINVAL, "unknown");
 	images[1].processor = DRM_FTT_NCRISC;
-	REFUSED(tt_program_create(fd, TT_ARRAY(images, 2), &program), EINVAL, "ncrisc: linked at 0x15000");
+	REFUSED(tt_program_create(fd, TT_ARRAY(images, 2), &program), EINVAL,
+		"ncrisc: linked at 0x15000");
 }

@@ -23,7 +23,8 @@ static struct fixture make_fixture(void)
 {
 	int fd = open_card();
 
-	return (struct fixture){ new_group(fd, 2, 4 * TILE), new_buffer(fd, 1, DRM_FTT_PLACE_HOST, 0) };
+	return (struct fixture){ new_group(fd, 2, 4 * TILE),
+				 new_buffer(fd, 1, DRM_FTT_PLACE_HOST, 0) };
 }
 
 static struct drm_ftt_operand tiles(const struct fixture *f, u64 bytes)
@@ -45,7 +46,8 @@ TEST(an_operand_outside_its_buffer_is_refused)
 	struct drm_ftt_operand a = tiles(&f, 100), b = tiles(&f, 100);
 
 	OK(EXECUTE(&f.group, tt_op_copy(plus(a, 99), plus(b, 99), 1)));
-	check_op_refused(&f, tt_op_copy(plus(a, 99), b, 2), EINVAL, "out needs 2 bytes at offset 99");
+	check_op_refused(&f, tt_op_copy(plus(a, 99), b, 2), EINVAL,
+			 "out needs 2 bytes at offset 99");
 	check_op_refused(&f, tt_op_copy(a, plus(b, 100), 1), EINVAL, "a needs");
 	check_op_refused(&f, tt_op_fill(plus(a, UINT64_MAX), 0, 2), EINVAL, "outside");
 	check_op_refused(&f, tt_op_fill(plus(a, 2), 0, UINT64_MAX), EINVAL, "outside");
@@ -78,17 +80,20 @@ TEST(a_shape_that_does_not_match_its_buffers_is_refused)
 	check_op_refused(&f, tt_op_rms_norm(out, a, b, 1, 64, 0), EINVAL, "b needs 4096");
 	check_op_refused(&f, tt_op_rms_norm(a, a, c, 1, 64, 0), EINVAL, "overlaps a");
 	check_op_refused(&f, tt_op_rms_norm(out, a, c, 1, 64, -1), EINVAL, "epsilon");
-	check_op_refused(&f, tt_op_rms_norm(out, a, c, 1, 64, __builtin_nanf("")), EINVAL, "epsilon");
+	check_op_refused(&f, tt_op_rms_norm(out, a, c, 1, 64, __builtin_nanf("")), EINVAL,
+			 "epsilon");
 }
 
 TEST(a_core_or_field_that_makes_no_sense_is_refused)
 {
 	struct fixture f = make_fixture();
 	struct tt_buffer l1 = new_buffer(f.group.fd, 4 * TILE, DRM_FTT_PLACE_L1, f.group.handle);
-	struct drm_ftt_operand dram = tiles(&f, TILE), everywhere = tt_at_core(&l1, DRM_FTT_EVERY_CORE, 0);
+	struct drm_ftt_operand dram = tiles(&f, TILE);
+	struct drm_ftt_operand everywhere = tt_at_core(&l1, DRM_FTT_EVERY_CORE, 0);
 	struct drm_ftt_op op = tt_op_fill(dram, 0, 1);
 
-	check_op_refused(&f, tt_op_fill(tt_at_core(&l1, 2, 0), 0, 1), EINVAL, "core 2 of a group of 2");
+	check_op_refused(&f, tt_op_fill(tt_at_core(&l1, 2, 0), 0, 1), EINVAL,
+			 "core 2 of a group of 2");
 	check_op_refused(&f, tt_op_fill(tt_at_core(&f.host, 1, 0), 0, 1), EINVAL, "not in L1");
 	check_op_refused(&f, tt_op_copy(dram, everywhere, 1), EINVAL, "one core");
 	check_op_refused(&f, tt_op_add(everywhere, dram, dram, 1, 1), EINVAL, "one core");

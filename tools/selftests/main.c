@@ -97,7 +97,8 @@ static void restore(void)
 	clear_faults();
 	for (size_t i = 0; i < parameters.gl_pathc; i++)
 		write_file(parameters.gl_pathv[i], "%s", parameter_values[i]);
-	fd = open_card();
+	/* A card that came back under another number would mislead the tests after it. */
+	fd = OK(tt_open(0, 0));
 	if (card_info(fd).quarantined_cores)
 		OK(tt_reset(fd));
 	wait_until_idle(open_card());
@@ -138,7 +139,8 @@ static bool run_test(const struct test *test, unsigned int number)
 	if (status == SKIP_STATUS)
 		printf("ok %u %s # SKIP as noted above\n", number, name);
 	else
-		printf("%sok %u %s # %lld ms\n", status ? "not " : "", number, name, now_ms() - start);
+		printf("%sok %u %s # %lld ms\n", status ? "not " : "", number, name,
+		       now_ms() - start);
 	return !status || status == SKIP_STATUS;
 }
 

@@ -84,10 +84,12 @@ static void solve_at_random(enum drm_ftt_op_type type, u32 groups)
 	int fd = open_card();
 
 	for (u32 i = 0; i < groups; i++) {
-		u32 width = random_in(1, i % 4 == 3 ? 12 : 4), height = random_in(1, i % 8 == 3 ? 10 : 3);
+		u32 width = random_in(1, i % 4 == 3 ? 12 : 4);
+		u32 height = random_in(1, i % 8 == 3 ? 10 : 3);
 		struct tt_group group;
 
-		OK(tt_group_create_shape(fd, &group, width, height, i % 2 ? MOST_L1_BYTES : 640 * KIB, 0));
+		OK(tt_group_create_shape(fd, &group, width, height,
+					 i % 2 ? MOST_L1_BYTES : 640 * KIB, 0));
 		for (u32 j = 0; j < 6; j++)
 			solve(&group, random_problem(type, 288));
 		OK(tt_group_destroy(&group));
@@ -127,7 +129,8 @@ TEST(one_row_is_right)
 TEST(long_inner_dimensions_are_right)
 {
 	SOLVE_ON(1, 1, 0, MATMUL(32, 4608, 32, BF16), MATMUL(32, 9600, 32, BF16),
-		 MATMUL(32, 9600, 32, BFP4), MATMUL(32, 32 * 331, 32, BFP8), MATMUL(65, 4608, 33, BF16),
+		 MATMUL(32, 9600, 32, BFP4), MATMUL(32, 32 * 331, 32, BFP8),
+		 MATMUL(65, 4608, 33, BF16),
 		 OTHER(RMS_NORM, 33, 9600));
 	SOLVE_ON(2, 2, 0, MATMUL(1, 9600, 200, BFP8), MATMUL(100, 9599, 65, BF16));
 }
@@ -143,10 +146,10 @@ TEST(the_least_l1_is_enough)
 /* Only the model counts them. */
 static long long multicasts_to_solve(const struct tt_group *group, struct problem problem)
 {
-	long long before = have(NEEDS_MODEL) ? sim_value("stats", "multicasts") : 0;
-
+	if (have(NEEDS_MODEL))
+		sim("stats-reset");
 	solve_interleaved(group, problem);
-	return have(NEEDS_MODEL) ? sim_value("stats", "multicasts") - before : 0;
+	return have(NEEDS_MODEL) ? sim_value("stats", "multicasts") : 0;
 }
 
 /* The last row and column of cores get less than the others, or nothing. */
@@ -223,12 +226,15 @@ TEST(an_op_writes_nothing_beyond_its_output)
 		problem.place_b = DRM_FTT_PLACE_INTERLEAVED;
 		problem_prepare(&group, &problem);
 		/* This offset also makes each tile straddle two stripes. */
-		wide = new_buffer(group.fd, 64 + problem.out.size + 8 * KIB, DRM_FTT_PLACE_INTERLEAVED, 0);
+		wide = new_buffer(group.fd, 64 + problem.out.size + 8 * KIB,
+				  DRM_FTT_PLACE_INTERLEAVED, 0);
 		problem.op.out = tt_at(&wide, 64);
-		OK(EXECUTE(&group, tt_op_fill(tt_at(&wide, 0), REPEATED('x'), wide.size), problem.op,
+		OK(EXECUTE(&group, tt_op_fill(tt_at(&wide, 0), REPEATED('x'), wide.size),
+			   problem.op,
 			   tt_op_copy(tt_at(&problem.out, 0), problem.op.out, problem.out.size)));
 		CHECK_FILLED(download(&group, tt_at(&wide, 0), 64), 'x', 64);
-		CHECK_FILLED(download(&group, tt_at(&wide, wide.size - 8 * KIB), 8 * KIB), 'x', 8 * KIB);
+		CHECK_FILLED(download(&group, tt_at(&wide, wide.size - 8 * KIB), 8 * KIB), 'x',
+			     8 * KIB);
 		problem_check(&group, &problem);
 	}
 }
@@ -239,7 +245,8 @@ TEST(inputs_may_start_anywhere_that_is_aligned)
 
 	for (u32 round = 0; round < rounds(16, 200); round++) {
 		struct problem problem = random_problem(DRM_FTT_OP_ADD + round % 4, 128);
-		struct drm_ftt_operand *operands[] = { &problem.op.a, &problem.op.b, &problem.op.out };
+		struct drm_ftt_operand *operands[] = { &problem.op.a, &problem.op.b,
+						       &problem.op.out };
 		const struct tt_buffer *from[] = { &problem.a, &problem.b, &problem.out };
 		bool l1 = round / 4 % 2;
 		struct tt_buffer all = new_buffer(group.fd, 3 * 64 * KIB,
@@ -250,7 +257,8 @@ TEST(inputs_may_start_anywhere_that_is_aligned)
 		for (u32 i = 0; i < ARRAY_SIZE(operands); i++) {
 			*operands[i] = tt_at_core(&all, l1 ? random_in(0, 3) : 0,
 						  i * 64 * KIB + random_in(1, 31) * (l1 ? 16 : 64));
-			OK(EXECUTE(&group, tt_op_copy(*operands[i], tt_at(from[i], 0), from[i]->size)));
+			OK(EXECUTE(&group,
+				   tt_op_copy(*operands[i], tt_at(from[i], 0), from[i]->size)));
 		}
 		OK(EXECUTE(&group, problem.op,
 			   tt_op_copy(tt_at(&problem.out, 0), problem.op.out, problem.out.size)));
@@ -274,7 +282,8 @@ TEST(a_norm_keeps_rows_apart_whatever_their_scale)
 	}
 	OK(tt_tilize(host.data + bytes, DRM_FTT_FORMAT_BF16, *x, M, N, N));
 	OK(tt_tilize(host.data + 2 * bytes, DRM_FTT_FORMAT_BF16, gamma, 1, N, N));
-	OK(EXECUTE(&group, tt_op_rms_norm(tt_at(&host, 0), tt_at(&host, bytes), tt_at(&host, 2 * bytes),
+	OK(EXECUTE(&group,
+		   tt_op_rms_norm(tt_at(&host, 0), tt_at(&host, bytes), tt_at(&host, 2 * bytes),
 					  M, N, 1e-30f)));
 	OK(tt_untilize(*x, DRM_FTT_FORMAT_BF16, host.data, M, N, N));
 	for (u32 i = 0; i < M * N; i++) {

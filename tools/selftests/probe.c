@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading the driver: on every board, on a card that is unfit, and again and again. */
+#include <signal.h>
+#include <sys/wait.h>
+
 #include <foundry_tt/kernel_abi.h>
 
 #include "selftest.h"
@@ -15,7 +18,8 @@ static void check_card(u32 cores, u32 banks)
 {
 	int fd = open_card();
 	struct drm_ftt_device_info info = card_info(fd);
-	struct problem problem = { DRM_FTT_OP_MATMUL, 96, 64, 160, .place_b = DRM_FTT_PLACE_INTERLEAVED };
+	struct problem problem = { DRM_FTT_OP_MATMUL, 96, 64, 160,
+				   .place_b = DRM_FTT_PLACE_INTERLEAVED };
 	struct tt_group group = new_group(fd, cores, 0);
 	struct tt_buffer buffer;
 
@@ -174,11 +178,32 @@ static void use_the_card(void *unused)
 	check_matmul(&group);
 }
 
+static void lease_one_core(void *unused)
+{
+	new_group(open_card(), 1, 0);
+}
+
+TEST(a_search_through_cores_that_do_not_boot_can_be_killed, .needs = NEEDS_MODEL)
+{
+	int fd = open_card();
+	pid_t child;
+
+	set_parameter("hw_timeout_ms", 200);
+	sim("pause");
+	child = spawn(lease_one_core, NULL);
+	EVENTUALLY(card_info(fd).quarantined_cores);
+	SYS(kill(child, SIGKILL));
+	SYS(waitpid(child, NULL, 0));
+	CHECK_OP(card_info(fd).quarantined_cores, <, card_info(fd).cores / 4);
+}
+
 TEST(twenty_loads_and_unloads_each_work)
 {
 	for (int cycle = 0; cycle < 20; cycle++) {
 		context("cycle %d", cycle);
-		CHECK_EQ(shell("rmmod foundry_tt && test ! -e /dev/accel/accel0 && modprobe foundry_tt"), 0);
+		CHECK_EQ(shell("rmmod foundry_tt"), 0);
+		CHECK(access("/dev/accel/accel0", F_OK));
+		CHECK_EQ(shell("modprobe foundry_tt"), 0);
 		join(spawn(use_the_card, NULL));
 	}
 }

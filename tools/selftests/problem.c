@@ -7,7 +7,7 @@
 /* Relative RMS error against unquantised inputs, by the weights' format. */
 static const double error_bound[] = { 0.004, 0.012, 0.14 };
 
-/* The bounds are on an average, which a handful of elements does not have. */
+/* The bounds are on an average, which a handful of results or of weights does not have. */
 #define ENOUGH_ELEMENTS	512
 #define FEW_ALLOWANCE	3
 
@@ -92,7 +92,8 @@ static void expect_row(const struct problem *p, double *out, const float *a, con
 		break;
 	default:
 		for (u32 j = 0; j < p->n; j++)
-			out[j] = p->type == DRM_FTT_OP_ADD ? (double)a[j] + b[j] : (double)a[j] * b[j];
+			out[j] = p->type == DRM_FTT_OP_ADD ? (double)a[j] + b[j] :
+							     (double)a[j] * b[j];
 	}
 }
 
@@ -102,7 +103,8 @@ void problem_prepare(const struct tt_group *group, struct problem *p)
 	u32 a_columns = matmul ? p->k : p->n, b_rows = matmul ? p->k : norm ? 1 : p->m;
 	float *a, *b;
 
-	context("op %u, m %u, k %u, n %u, format %u, placements %u %u %u, on %u x %u cores", p->type,
+	context("op %u, m %u, k %u, n %u, format %u, placements %u %u %u, on %u x %u cores",
+		p->type,
 		p->m, p->k, p->n, p->format, p->place_out, p->place_a, p->place_b, group->width,
 		group->height);
 	a = make_input(group, &p->a, p->m, a_columns, DRM_FTT_FORMAT_BF16, p->place_a,
@@ -140,7 +142,7 @@ u64 problem_check(const struct tt_group *group, struct problem *p)
 		error += (got[i] - p->expected[i]) * (got[i] - p->expected[i]);
 		power += p->expected[i] * p->expected[i];
 	}
-	if (count < ENOUGH_ELEMENTS) {
+	if (count < ENOUGH_ELEMENTS || (p->k && p->k * p->n < ENOUGH_ELEMENTS)) {
 		/* Terms may cancel, so the scale is what inputs of variance 1 usually give. */
 		power = fmax(power, (double)count * (p->k ?: 1));
 		bound *= FEW_ALLOWANCE;
@@ -165,5 +167,6 @@ u64 problem_solve(const struct tt_group *group, struct problem *problem)
 
 void check_matmul(const struct tt_group *group)
 {
-	problem_solve(group, &(struct problem){ .type = DRM_FTT_OP_MATMUL, .m = 64, .k = 64, .n = 64 });
+	problem_solve(group,
+		      &(struct problem){ .type = DRM_FTT_OP_MATMUL, .m = 64, .k = 64, .n = 64 });
 }

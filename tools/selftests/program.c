@@ -28,7 +28,8 @@ TEST(a_return_code_reaches_the_caller_with_its_core_and_processor)
 
 	for (u32 processor = 0; processor < DRM_FTT_PROCESSORS; processor++) {
 		struct tt_group group = new_group(fd, 6, 0);
-		struct drm_ftt_arg args[] = { tt_arg(1 << processor, 4919), tt_arg(1 << processor, processor) };
+		struct drm_ftt_arg args[] = { tt_arg(1 << processor, 4919),
+					      tt_arg(1 << processor, processor) };
 		struct drm_ftt_fault fault;
 
 		OK(EXECUTE(&group, tt_op_run(program, NO_ARGS)));
@@ -73,7 +74,8 @@ static void check_overflow(const char *name, u32 processor, s32 excess)
 
 	context("%s on processor %u", name, processor);
 	OK(EXECUTE(&group, tt_op_run(program, ARGS(tt_arg(1 << processor, ram / 4)))));
-	fault = failure_of(&group, tt_op_run(program, ARGS(tt_arg(1 << processor, ram + excess))), "stack");
+	fault = failure_of(&group, tt_op_run(program, ARGS(tt_arg(1 << processor, ram + excess))),
+			   "stack");
 	CHECK_EQ(fault.cause, DRM_FTT_CAUSE_STACK);
 	CHECK_EQ(fault.processor, processor);
 	OK(tt_group_destroy(&group));
@@ -170,7 +172,8 @@ TEST(each_processor_gets_its_own_arguments_and_zeros_beyond_them)
 			}
 		}
 		/* The buffer is named once, so that it is zeroed before the kernel writes to it. */
-		OK(EXECUTE(&group, tt_op_fill(tt_at(&l1, 0), 0, 1), tt_op_run(program, TT_ARRAY(args, count))));
+		OK(EXECUTE(&group, tt_op_fill(tt_at(&l1, 0), 0, 1),
+			   tt_op_run(program, TT_ARRAY(args, count))));
 		CHECK_SAME(download(&group, tt_at_core(&l1, 1, 0), sizeof(expected)), expected,
 			   sizeof(expected));
 	}
@@ -191,7 +194,8 @@ TEST(arguments_past_their_limits_are_refused)
 	OK(EXECUTE(&group, tt_op_run(program, TT_ARRAY(args, DRM_FTT_MAX_BUFFER_ARGS))));
 	REFUSED(EXECUTE(&group, tt_op_run(program, TT_ARRAY(args, 25))), E2BIG, "name buffers");
 	REFUSED(EXECUTE(&group, tt_op_run(program, ARGS(tt_arg(0, 1)))), EINVAL, "processors");
-	REFUSED(EXECUTE(&group, tt_op_run(program, ARGS(tt_arg(ON_ALL + 1, 1)))), EINVAL, "processors");
+	REFUSED(EXECUTE(&group, tt_op_run(program, ARGS(tt_arg(ON_ALL + 1, 1)))), EINVAL,
+		"processors");
 	REFUSED(EXECUTE(&group, tt_op_run(program, ARGS(tt_arg_buffer(ON_ALL, tt_at(&dram, 64))))),
 		EINVAL, "outside");
 	args[0].value = 1;
@@ -235,9 +239,11 @@ TEST(semaphores_start_at_zero_and_barriers_hold_on_any_shape)
 	int fd = open_card();
 
 	for (u32 i = 0; i < 2 * ARRAY_SIZE(shapes); i++) {
-		struct drm_ftt_image image = read_image("barriers", i % 2 ? DRM_FTT_NCRISC : DRM_FTT_BRISC);
+		struct drm_ftt_image image = read_image("barriers",
+							i % 2 ? DRM_FTT_NCRISC : DRM_FTT_BRISC);
 		u32 width = shapes[i / 2][0], height = shapes[i / 2][1];
-		struct drm_ftt_op op = tt_op_run(0, ARGS(tt_arg(MOVERS, width), tt_arg(MOVERS, height)));
+		struct drm_ftt_op op = tt_op_run(0, ARGS(tt_arg(MOVERS, width),
+							 tt_arg(MOVERS, height)));
 		struct tt_group group;
 
 		context("%u x %u cores, processor %u", width, height, image.processor);
@@ -270,7 +276,8 @@ TEST(each_processors_log_comes_back_formatted)
 		char expected[64] = "";
 
 		if (processor == DRM_FTT_BRISC || processor == DRM_FTT_TRISC0)
-			sprintf(expected, "%u.%u -2147483648 [  -5|-005|00ff] 4294967295 c%% text\n",
+			sprintf(expected,
+				"%u.%u -2147483648 [  -5|-005|00ff] 4294967295 c%% text\n",
 				i / DRM_FTT_PROCESSORS, processor);
 		CHECK_EQ(log->length, strlen(expected));
 		CHECK_SAME(log->text, expected, log->length);

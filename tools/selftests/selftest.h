@@ -118,7 +118,8 @@ void join(pid_t child);
 int shell(const char *format, ...) __attribute__((__format__(printf, 1, 2)));
 /* A whole file, with a NUL after it; @size may be NULL. */
 char *read_file(const char *path, size_t *size);
-void write_file(const char *path, const char *format, ...) __attribute__((__format__(printf, 2, 3)));
+void write_file(const char *path, const char *format,
+		...) __attribute__((__format__(printf, 2, 3)));
 void set_parameter(const char *name, unsigned int value);
 /* A simctl command for card 0 that must succeed. The reply lasts until the next one. */
 const char *sim(const char *format, ...) __attribute__((__format__(printf, 1, 2)));

@@ -30,7 +30,8 @@ static void soil(u32 bank, u64 address, u64 bytes)
 
 TEST(a_second_client_reads_only_zeros_at_the_same_addresses)
 {
-	const u64 bytes = have(NEEDS_LONG) || (have(NEEDS_MODEL) && !have(NEEDS_DEBUG)) ? 16 * MIB : MIB;
+	const u64 bytes = have(NEEDS_LONG) || (have(NEEDS_MODEL) &&
+					       !have(NEEDS_DEBUG)) ? 16 * MIB : MIB;
 	u64 addresses[FTT_MAX_BANKS + 2];
 
 	for (int second = 0; second < 2; second++) {
@@ -39,7 +40,8 @@ TEST(a_second_client_reads_only_zeros_at_the_same_addresses)
 		u32 banks = card_info(fd).dram_banks;
 
 		for (u32 i = 0; i < banks + 2; i++) {
-			struct tt_buffer buffer = i < banks ? new_buffer(fd, bytes, DRM_FTT_PLACE_BANK, i) :
+			struct tt_buffer buffer = i < banks ? new_buffer(fd, bytes,
+									 DRM_FTT_PLACE_BANK, i) :
 				new_buffer(fd, L1_BYTES, DRM_FTT_PLACE_L1, group.handle);
 			struct drm_ftt_operand start = tt_at_core(&buffer, i > banks, 0);
 			u64 address = (group.x << 8 | group.y) * 4 * GIB + buffer.offset;
@@ -147,7 +149,8 @@ TEST(a_late_scrub_never_erases_what_the_first_use_wrote, .needs = NEEDS_MODEL)
 		struct drm_ftt_op ops[LARGE_BYTES / (8 * MIB)];
 
 		for (u32 i = 0; i < ARRAY_SIZE(ops); i++)
-			ops[i] = tt_op_fill(tt_at(&buffer, i * 8 * MIB + round * 64), REPEATED('x'), 64);
+			ops[i] = tt_op_fill(tt_at(&buffer, i * 8 * MIB + round * 64), REPEATED('x'),
+					    64);
 		usleep(round % 8 * 15000);
 		OK(tt_execute(&group, TT_ARRAY(ops, ARRAY_SIZE(ops))));
 		EVENTUALLY(card_info(fd).free_cores == card_info(fd).cores - 2);

@@ -10,7 +10,8 @@ u32 entry(const u32 *args)
 {
 	u32 index = ftt_core_index(), cores = ftt_group->cores, next = (index + 1) % cores;
 
-	if (ftt_group->width != args[0] || ftt_group->height != args[1] || cores != args[0] * args[1] ||
+	if (ftt_group->width != args[0] || ftt_group->height != args[1] ||
+	    cores != args[0] * args[1] ||
 	    index != ftt_core->row * args[0] + ftt_core->column)
 		return 1;
 	for (u32 round = 0; round < SEMAPHORES; round++) {

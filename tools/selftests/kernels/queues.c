@@ -14,7 +14,8 @@ u32 entry(const u32 *args)
 		if (cb.base % 64 || (id && cb.base < ftt_cb_open(id - 1).end))
 			return 1;
 		for (u32 number = id * PAGES; number < (id + 1) * PAGES; number++) {
-			u32 page = FTT_PROCESSOR == FTT_BRISC ? ftt_cb_reserve(&cb) : ftt_cb_take(&cb);
+			u32 page = FTT_PROCESSOR == FTT_BRISC ? ftt_cb_reserve(&cb) :
+								ftt_cb_take(&cb);
 
 			if (FTT_PROCESSOR == FTT_BRISC) {
 				ftt_word(page) = number;
