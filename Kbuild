@@ -19,11 +19,11 @@ ftt-lib := $(addprefix lib/, arena.o elf.o grid.o op.o place.o plan.o reason.o t
 
 # The layers, from the hardware up. Each calls only those before it.
 ftt-hardware := params.o dma.o noc.o arc.o boot.o chip.o
-ftt-execution := slabs.o commands.o queue.o pool.o group.o
-ftt-services := scrub.o
+ftt-execution := slabs.o commands.o queue.o pool.o usage.o group.o trace.o
+ftt-services := cards.o scrub.o
 ftt-objects := client.o heap.o lease.o pages.o buffer.o bump.o program.o list.o
 ftt-policy := submit.o dump.o recover.o reset.o
-ftt-edges := ioctl.o drv.o
+ftt-edges := ioctl.o netlink.o notify.o sysfs.o show.o drv.o
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
 foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-hardware) \

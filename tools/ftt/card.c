@@ -136,19 +136,25 @@ void explain_no_card(const struct card *cards, size_t count)
 		    "', or use a simulated one from the source tree: tools/vm/run -- ftt ...");
 }
 
-/* Opens the chosen card, or else the first that answers, or exits. */
-int open_card(void)
+/* For when the card that was wanted is not there. */
+void die_without_card(void)
 {
-	int fd = tt_open(chosen_card, 0);
 	struct card *cards;
-	size_t count;
+	size_t count = find_cards(&cards);
 
-	if (fd >= 0)
-		return fd;
-	count = find_cards(&cards);
 	for (size_t i = 0; i < count; i++)
 		if (!cards[i].problem)
 			die("%s has only just appeared: try again", cards[i].name);
 	explain_no_card(cards, count);
 	exit(EXIT_FAILURE);
+}
+
+/* Opens the chosen card, or else the first that answers, or exits. */
+int open_card(void)
+{
+	int fd = tt_open(chosen_card, 0);
+
+	if (fd < 0)
+		die_without_card();
+	return fd;
 }

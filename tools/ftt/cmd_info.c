@@ -6,22 +6,12 @@
 
 #define GIB	((double)(1 << 30))
 
-enum { KEY_JSON = FIRST_LONG_KEY };
-
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	if (key != KEY_JSON)
-		return ARGP_ERR_UNKNOWN;
-	*(bool *)state->input = true;
-	return 0;
-}
-
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "json", KEY_JSON, .doc = "Print one JSON object" },
 		{}
 	},
-	.parser = parse,
+	.parser = parse_json,
 	.doc = "List the cards, and any that cannot be used, with the reason.",
 	.children = card_children,
 };
@@ -30,21 +20,6 @@ static char *firmware_version(u32 version)
 {
 	return format("%u.%u.%u.%u", version >> 24, (u8)(version >> 16), (u8)(version >> 8),
 		      (u8)version);
-}
-
-/* Takes over @text. */
-static void add_text(json_object *object, const char *key, char *text)
-{
-	char *safe = printable(text, strlen(text));
-
-	json_object_object_add(object, key, need(json_object_new_string(safe)));
-	free(safe);
-	free(text);
-}
-
-static void add_number(json_object *object, const char *key, u64 value)
-{
-	json_object_object_add(object, key, need(json_object_new_uint64(value)));
 }
 
 static json_object *card_json(const struct card *card)
@@ -75,10 +50,8 @@ static json_object *card_json(const struct card *card)
 	return object;
 }
 
-static void print_json(const struct card *cards, size_t count)
+static void print_cards(const struct card *cards, size_t count)
 {
-	const int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-			  JSON_C_TO_STRING_NOSLASHESCAPE;
 	json_object *root = need(json_object_new_object());
 	json_object *usable = need(json_object_new_array());
 	json_object *unusable = need(json_object_new_array());
@@ -87,8 +60,7 @@ static void print_json(const struct card *cards, size_t count)
 	json_object_object_add(root, "unusable", unusable);
 	for (size_t i = 0; i < count; i++)
 		json_object_array_add(cards[i].problem ? unusable : usable, card_json(&cards[i]));
-	puts(need((void *)json_object_to_json_string_ext(root, style)));
-	json_object_put(root);
+	print_json(root, true);
 }
 
 static void print_card(const struct card *card)
@@ -125,7 +97,7 @@ int cmd_info(int argc, char **argv)
 		any |= !cards[i].problem;
 
 	if (json)
-		print_json(cards, count);
+		print_cards(cards, count);
 	if (!any) {
 		explain_no_card(cards, count);
 		return EXIT_FAILURE;

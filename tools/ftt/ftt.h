@@ -17,10 +17,12 @@
 /* cmd_*.c: each is called like main(), and has a row in the table in main.c. */
 int cmd_dump(int argc, char **argv);
 int cmd_elf(int argc, char **argv);
+int cmd_events(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_op(int argc, char **argv);
 int cmd_reset(int argc, char **argv);
 int cmd_run(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 
 /* text.c */
 char *printable(const char *text, size_t length);
@@ -32,6 +34,15 @@ void *need(void *allocated);
 
 /* A fixed-size field that need not end in a NUL. */
 #define PRINTABLE(field) printable(field, strnlen(field, sizeof(field)))
+
+/* json.c */
+enum { KEY_JSON = FIRST_LONG_KEY };
+struct json_object;
+
+error_t parse_json(int key, char *arg, struct argp_state *state);
+void add_text(struct json_object *object, const char *key, char *text);
+void add_number(struct json_object *object, const char *key, u64 value);
+void print_json(struct json_object *object, bool pretty);
 
 /* options.c */
 struct job_options {
@@ -60,6 +71,7 @@ struct card {
 
 size_t find_cards(struct card **cards);
 void explain_no_card(const struct card *cards, size_t count);
+_Noreturn void die_without_card(void);
 int open_card(void);
 
 /* job.c */

@@ -11,6 +11,8 @@ static const struct command {
 	{ "op", cmd_op, "Run a built-in op on .npy files" },
 	{ "elf", cmd_elf, "Check and describe a kernel image, without a card" },
 	{ "run", cmd_run, "Run a program" },
+	{ "top", cmd_top, "Watch the cards and who uses them" },
+	{ "events", cmd_events, "Print timeouts, failures and resets as they happen" },
 	{ "dump", cmd_dump, "Decode a crash dump" },
 	{ "reset", cmd_reset, "Reset a chip, ending all its work" },
 };

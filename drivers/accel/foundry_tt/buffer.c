@@ -34,6 +34,21 @@ static void free_bo(struct drm_gem_object *gem)
 	kfree(bo);
 }
 
+static u64 reserved_bytes(const struct ftt_bo *bo)
+{
+	return bo->pages ? bo->pages->count << PAGE_SHIFT : bo->nr_blocks * bo->blocks[0].size;
+}
+
+/* A buffer in L1 is on every core of its group. */
+static void charge(struct ftt_client *client, const struct ftt_bo *bo, s64 sign)
+{
+	enum ftt_region region = bo->pages ? FTT_REGION_HOST :
+				 bo->lease ? FTT_REGION_L1 : FTT_REGION_DRAM;
+	u32 copies = bo->lease ? ftt_group_cores(bo->lease->group) : 1;
+
+	atomic64_add(sign * copies * reserved_bytes(bo), &client->account.bytes[region]);
+}
+
 /* A buffer belongs to one file, so a global name gets no second handle. */
 static int open_bo(struct drm_gem_object *gem, struct drm_file *file)
 {
@@ -45,6 +60,7 @@ static int open_bo(struct drm_gem_object *gem, struct drm_file *file)
 	if (!atomic_add_unless(&client->buffers, 1, DRM_FTT_MAX_BUFFERS))
 		return -EMFILE;
 	bo->opened = true;
+	charge(client, bo, 1);
 	ftt_scrub_offer(client->fdev, &bo->dirty);
 	return 0;
 }
@@ -54,6 +70,7 @@ static void close_bo(struct drm_gem_object *gem, struct drm_file *file)
 	struct ftt_client *client = file->driver_priv;
 
 	atomic_dec(&client->buffers);
+	charge(client, to_bo(gem), -1);
 	ftt_scrub_withdraw(client->fdev, &to_bo(gem)->dirty);
 }
 
@@ -312,8 +329,7 @@ int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *arg
 	if (!err) {
 		args->offset = bo->pages ? drm_vma_node_offset_addr(&bo->gem.vma_node) :
 					   bo->blocks[0].start;
-		args->reserved_bytes = bo->pages ? bo->pages->count << PAGE_SHIFT :
-						   bo->nr_blocks * bo->blocks[0].size;
+		args->reserved_bytes = reserved_bytes(bo);
 		args->bank = bo->place.kind == FTT_BUFFER_BANK ? bo->place.where : 0;
 	}
 	ftt_bo_put(bo);

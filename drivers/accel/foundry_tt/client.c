@@ -94,8 +94,10 @@ int ftt_client_open(struct drm_device *drm, struct drm_file *file)
 {
 	struct ftt_client *client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
 
-	if (!client)
+	if (!client || ftt_account_open(to_ftt(drm), &client->account, file)) {
+		kfree(client);
 		return -ENOMEM;
+	}
 	client->fdev = to_ftt(drm);
 	client->file = file;
 	xa_init_flags(&client->objects, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
@@ -116,6 +118,7 @@ void ftt_client_close(struct drm_device *drm, struct drm_file *file)
 		cond_resched();
 	}
 	xa_destroy(&client->objects);
+	ftt_account_close(client->fdev, &client->account);
 	kfree(client);
 }
 

@@ -9,6 +9,7 @@
 #include <linux/xarray.h>
 
 #include "device.h"
+#include "usage.h"
 
 /**
  * struct ftt_client - An open file.
@@ -19,6 +20,7 @@
  * @buffers: How many buffer handles it has.
  * @groups: How many group handles.
  * @epoch: The card's when it first made anything; zero before that.
+ * @account: What it uses.
  */
 struct ftt_client {
 	struct ftt_device *fdev;
@@ -28,6 +30,7 @@ struct ftt_client {
 	atomic_t buffers;
 	atomic_t groups;
 	u32 epoch;
+	struct ftt_account account;
 };
 
 struct ftt_object;

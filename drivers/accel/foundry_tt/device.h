@@ -4,8 +4,11 @@
 #define FTT_DEVICE_H
 
 #include <drm/drm_device.h>
+#include <drm/drm_file.h>
 #include <linux/rwsem.h>
+#include <linux/xarray.h>
 
+#include "event.h"
 #include "heap.h"
 #include "hw.h"
 #include "pool.h"
@@ -18,7 +21,7 @@
  * Outermost first:
  *
  * 1. &ftt_device.reset_lock
- * 2. &ftt_scrub.lock, an arena's lock or &ftt_device.groups_lock
+ * 2. &ftt_scrub.lock, an arena's lock, &ftt_device.groups_lock or the netlink listeners'
  * 3. &ftt_hw.arc_lock
  * 4. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
  * 5. &ftt_queue.lock or &ftt_pool.lock, which spin
@@ -30,6 +33,8 @@
 /**
  * struct ftt_device - One card.
  * @drm: The accel device, whose references keep this alive.
+ * @link: In the list of cards.
+ * @notify: Announces an event. It may sleep, and takes none of the card's locks.
  * @hw: The chip.
  * @ops: The program of the built-in ops.
  * @pool: Its cores.
@@ -45,11 +50,14 @@
  * @recover: The work function that ends a failed group.
  * @recover_wq: Runs it.
  * @retire_wq: Releases what finished jobs held.
- * @groups_lock: Protects @groups.
+ * @groups_lock: Protects @groups, and keeps an entry of @accounts from going.
  * @groups: Every group that has cores.
+ * @accounts: The &struct ftt_account of every open file, by client id.
  */
 struct ftt_device {
 	struct drm_device drm;
+	struct list_head link;
+	void (*notify)(struct ftt_device *fdev, const struct ftt_event *event);
 	struct ftt_hw hw;
 	struct ftt_slabs ops;
 	struct ftt_pool pool;
@@ -69,11 +77,18 @@ struct ftt_device {
 
 	struct mutex groups_lock;
 	struct list_head groups;
+	struct xarray accounts;
 };
 
 static inline struct ftt_device *to_ftt(struct drm_device *drm)
 {
 	return container_of(drm, struct ftt_device, drm);
+}
+
+/* The N of its node, accelN. */
+static inline u32 ftt_number(const struct ftt_device *fdev)
+{
+	return fdev->drm.accel->index;
 }
 
 #endif

@@ -5,12 +5,16 @@
 #include <drm/drm_managed.h>
 #include <linux/module.h>
 
+#include "cards.h"
 #include "chip.h"
 #include "compat.h"
 #include "ioctl.h"
 #include "lease.h"
+#include "netlink.h"
 #include "recover.h"
 #include "reset.h"
+#include "show.h"
+#include "sysfs.h"
 
 #define PCI_VENDOR_ID_TENSTORRENT	0x1e52
 #define PCI_DEVICE_ID_BLACKHOLE		0xb140
@@ -34,6 +38,7 @@ static const struct file_operations ftt_fops = {
 	.read = drm_read,
 	.llseek = noop_llseek,
 	.mmap = ftt_mmap,
+	.show_fdinfo = drm_show_fdinfo,
 	.fop_flags = FOP_UNSIGNED_OFFSET,
 };
 
@@ -46,6 +51,7 @@ static const struct drm_driver ftt_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM,
 	.open = ftt_client_open,
 	.postclose = ftt_client_close,
+	.show_fdinfo = ftt_show_fdinfo,
 	.gem_prime_import = refuse_import,
 	.ioctls = ftt_ioctls,
 	.num_ioctls = FTT_IOCTLS,
@@ -72,10 +78,12 @@ static int init_device(struct ftt_device *fdev)
 {
 	fdev->epoch = 1;
 	fdev->recover = ftt_recover;
+	fdev->notify = ftt_notify;
 	init_rwsem(&fdev->reset_lock);
 	INIT_WORK(&fdev->reset_work, ftt_reset_work);
 	mutex_init(&fdev->groups_lock);
 	INIT_LIST_HEAD(&fdev->groups);
+	xa_init(&fdev->accounts);
 	ftt_pool_init(&fdev->pool, &fdev->hw.grid);
 	ftt_scrub_init(&fdev->scrub);
 	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++) {
@@ -108,13 +116,15 @@ static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		dev_err(&pdev->dev, "%s\n", why.text);
 		return err;
 	}
-	err = drm_dev_register(&fdev->drm, 0);
+	err = ftt_hwmon_register(fdev) ?: drm_dev_register(&fdev->drm, 0);
 	if (err) {
 		ftt_chip_stop(hw);
-		return dev_err_probe(&pdev->dev, err, "cannot register the accel device\n");
+		return dev_err_probe(&pdev->dev, err, "cannot register the card\n");
 	}
 	dev_info(&pdev->dev, "%s: %u cores, %u DRAM banks\n", ftt_chip_board(hw),
 		 hw->grid.width * hw->grid.height, hw->grid.banks.count);
+	ftt_debugfs_add(fdev);
+	ftt_cards_add(fdev);
 	return 0;
 }
 
@@ -125,6 +135,7 @@ static void ftt_remove(struct pci_dev *pdev)
 
 	ftt_device_end(fdev);
 	drm_dev_unplug(&fdev->drm);
+	ftt_cards_remove(fdev);
 	cancel_work_sync(&fdev->scrub.work);
 }
 
@@ -193,9 +204,29 @@ static struct pci_driver ftt_pci_driver = {
 	.remove = ftt_remove,
 	.shutdown = ftt_shutdown,
 	.err_handler = &ftt_error_handlers,
+	.dev_groups = ftt_groups,
 	.driver.pm = pm_sleep_ptr(&ftt_pm_ops),
 };
-module_pci_driver(ftt_pci_driver);
+
+static int __init ftt_init(void)
+{
+	int err = ftt_netlink_init();
+
+	if (err)
+		return err;
+	err = pci_register_driver(&ftt_pci_driver);
+	if (err)
+		ftt_netlink_exit();
+	return err;
+}
+module_init(ftt_init);
+
+static void __exit ftt_exit(void)
+{
+	pci_unregister_driver(&ftt_pci_driver);
+	ftt_netlink_exit();
+}
+module_exit(ftt_exit);
 
 MODULE_DESCRIPTION("Tenstorrent Blackhole accelerator driver");
 MODULE_LICENSE("GPL");

@@ -9,6 +9,7 @@
 #include "chip.h"
 #include "group.h"
 #include "noc.h"
+#include "usage.h"
 
 static_assert(FTT_MAX_CORES >= FTT_GRID_COLUMNS * FTT_GRID_ROWS);
 
@@ -76,10 +77,21 @@ int ftt_group_await(struct ftt_group *group, u32 reports, u32 timeout_ms)
 static void quarantine(struct ftt_group *group, u32 core)
 {
 	u32 x = ftt_group_x(group, core), y = ftt_group_y(group, core);
+	bool sick = core_report(group, core) == FTT_REPORT_SICK;
+	struct ftt_device *fdev = group->fdev;
+	struct ftt_reason why;
 
-	ftt_pool_quarantine(&group->fdev->pool, x, y);
-	dev_warn(group->fdev->drm.dev, "core (%u, %u) %s; it is quarantined until a chip reset\n", x,
-		 y, core_report(group, core) == FTT_REPORT_SICK ? "computes wrongly" : "does not boot");
+	ftt_pool_quarantine(&fdev->pool, x, y);
+	ftt_refuse(&why, -EIO, "core (%u, %u) %s; it is quarantined until a chip reset", x, y,
+		   sick ? "computes wrongly" : "does not boot");
+	dev_warn(fdev->drm.dev, "%s\n", why.text);
+	fdev->notify(fdev, &(struct ftt_event){
+		.type = FOUNDRY_TT_EVENT_QUARANTINE,
+		.cause = sick ? FOUNDRY_TT_CAUSE_MISCOMPUTES : FOUNDRY_TT_CAUSE_NO_BOOT,
+		.owner = &group->owner,
+		.has_core = true, .x = x, .y = y,
+		.message = why.text,
+	});
 }
 
 /**
@@ -132,8 +144,10 @@ void ftt_group_release_cores(struct ftt_group *group)
 	guard(rwsem_read)(&fdev->reset_lock);
 	ftt_window_release(&fdev->hw, group->queue.window);
 	unwind(group);
-	scoped_guard(mutex, &fdev->groups_lock)
+	scoped_guard(mutex, &fdev->groups_lock) {
+		ftt_account_group_ended(group);
 		list_del(&group->link);
+	}
 	ftt_pool_give(&fdev->pool, &group->rect);
 }
 

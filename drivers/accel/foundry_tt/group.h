@@ -4,25 +4,10 @@
 #define FTT_GROUP_H
 
 #include <linux/kref.h>
-#include <linux/sched.h>
 
 #include "device.h"
 #include "lib/plan.h"
 #include "queue.h"
-
-/**
- * struct ftt_owner - The process that made a group. All zeros for the kernel's own.
- * @pid: Its thread group.
- * @uid: Its effective user.
- * @comm: Its name; any bytes.
- * @client: The DRM client id of its file.
- */
-struct ftt_owner {
-	struct pid *pid;
-	kuid_t uid;
-	char comm[TASK_COMM_LEN];
-	u64 client;
-};
 
 /**
  * struct ftt_group - Leased cores. Every group ends by failing, if only as cancelled.

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes groups for clients, and maps their status pages. */
 #include <drm/drm_vma_manager.h>
-#include <linux/cred.h>
 #include <linux/mm.h>
 
 #include "lease.h"
@@ -44,9 +43,7 @@ static int find_shapes(const struct ftt_grid *grid, const struct drm_ftt_group_c
 int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_create *args,
 			   struct ftt_reason *why)
 {
-	struct ftt_owner owner = {
-		.pid = task_tgid(current), .uid = current_euid(), .client = client->file->client_id,
-	};
+	struct ftt_owner owner = { .client = client->file->client_id };
 	struct ftt_request request = {
 		.wait = args->flags & DRM_FTT_GROUP_WAIT, .holder = atomic_read(&client->groups),
 	};
@@ -67,7 +64,7 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	lease = kzalloc(sizeof(*lease), GFP_KERNEL_ACCOUNT);
 	if (!lease)
 		return -ENOMEM;
-	get_task_comm(owner.comm, current->group_leader);
+	ftt_owner_set_current(&owner);
 	group = ftt_group_create(fdev, &request, cb_bytes, &owner, why);
 	ftt_pool_count(&fdev->pool, &args->free_cores, &quarantined);
 	if (IS_ERR(group)) {

@@ -180,6 +180,16 @@ void ftt_pool_close(struct ftt_pool *pool)
 	serve(pool);
 }
 
+/* Copies out a word for each row. */
+void ftt_pool_read(struct ftt_pool *pool, u16 *taken, u16 *quarantined)
+{
+	guard(spinlock)(&pool->lock);
+	for (u32 y = 0; y < FTT_GRID_ROWS; y++) {
+		taken[y] = pool->leased[y] | pool->borrowed[y];
+		quarantined[y] = pool->quarantined[y];
+	}
+}
+
 void ftt_pool_count(struct ftt_pool *pool, u32 *free, u32 *quarantined)
 {
 	*free = pool->grid->width * pool->grid->height;

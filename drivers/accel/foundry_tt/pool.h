@@ -54,6 +54,7 @@ bool ftt_pool_wanted(struct ftt_pool *pool);
 void ftt_pool_quarantine(struct ftt_pool *pool, u32 x, u32 y);
 void ftt_pool_lift_quarantine(struct ftt_pool *pool);
 void ftt_pool_close(struct ftt_pool *pool);
+void ftt_pool_read(struct ftt_pool *pool, u16 *taken, u16 *quarantined);
 void ftt_pool_count(struct ftt_pool *pool, u32 *free, u32 *quarantined);
 
 #endif

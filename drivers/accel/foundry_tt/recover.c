@@ -12,6 +12,7 @@
 #include "lib/place.h"
 #include "params.h"
 #include "recover.h"
+#include "trace.h"
 
 /**
  * ftt_fault_explain() - Say how a group failed.
@@ -88,28 +89,62 @@ static bool stop_cores(struct ftt_group *group)
 	return !ftt_cores_hold(hw, &group->rect);
 }
 
+/* A timeout that took a chip reset to end is still told as a timeout. */
+static void announce(struct ftt_group *group)
+{
+	static const enum foundry_tt_cause causes[] = {
+		[DRM_FTT_CAUSE_TIMEOUT] = FOUNDRY_TT_CAUSE_TIMEOUT,
+		[DRM_FTT_CAUSE_KERNEL] = FOUNDRY_TT_CAUSE_KERNEL,
+		[DRM_FTT_CAUSE_STACK] = FOUNDRY_TT_CAUSE_STACK,
+		[DRM_FTT_CAUSE_PROTOCOL] = FOUNDRY_TT_CAUSE_PROTOCOL,
+		[DRM_FTT_CAUSE_RESET] = FOUNDRY_TT_CAUSE_RESET,
+		[DRM_FTT_CAUSE_REMOVED] = FOUNDRY_TT_CAUSE_REMOVED,
+	};
+	const struct drm_ftt_fault *fault = &group->fault;
+	bool crash = is_crash(fault->cause);
+	u32 cause = !crash && group->queue.cause == DRM_FTT_CAUSE_TIMEOUT ? DRM_FTT_CAUSE_TIMEOUT :
+									    fault->cause;
+	struct ftt_reason why;
+
+	if (!crash && (!causes[cause] || group->queue.completed == group->queue.submitted))
+		return;
+	ftt_fault_explain(group, &why);
+	if (crash)
+		dev_info_ratelimited(group->fdev->drm.dev, "%*pE[%d]: %s\n",
+				     (int)strlen(group->owner.comm), group->owner.comm,
+				     pid_nr(group->owner.pid), why.text);
+	group->fdev->notify(group->fdev, &(struct ftt_event){
+		.type = cause == DRM_FTT_CAUSE_TIMEOUT ? FOUNDRY_TT_EVENT_TIMEOUT :
+							 FOUNDRY_TT_EVENT_FAILURE,
+		.cause = causes[cause],
+		.owner = &group->owner,
+		.job = fault->seqno,
+		.has_core = crash && cause != DRM_FTT_CAUSE_PROTOCOL,
+		.x = ftt_group_x(group, fault->core),
+		.y = ftt_group_y(group, fault->core),
+		.message = why.text,
+	});
+}
+
 /* The work that follows every queue's failure. */
 void ftt_recover(struct work_struct *work)
 {
 	struct ftt_group *group = container_of(work, struct ftt_group, recovery);
 	struct drm_ftt_fault *fault = &group->fault;
 	struct ftt_device *fdev = group->fdev;
-	struct ftt_reason why;
 
 	fault->seqno = group->queue.completed + 1;
 	fault->cause = group->queue.cause;
 	fault->op = DRM_FTT_NO_OP;
+	trace_ftt_recover_begin(group, fault->seqno, fault->cause);
 	if (!stop_cores(group)) {
 		ftt_request_reset(fdev, group->epoch);
 		fault->cause = DRM_FTT_CAUSE_RESET;
 	}
 	if (fault->cause == DRM_FTT_CAUSE_RESET && READ_ONCE(fdev->down) == -ENODEV)
 		fault->cause = DRM_FTT_CAUSE_REMOVED;
-	if (is_crash(fault->cause)) {
-		ftt_fault_explain(group, &why);
-		dev_info_ratelimited(fdev->drm.dev, "%*pE[%d]: %s\n", (int)strlen(group->owner.comm),
-				     group->owner.comm, pid_nr(group->owner.pid), why.text);
-	}
+	trace_ftt_recover_end(group, fault->seqno, fault->cause);
+	announce(group);
 	ftt_group_release_cores(group);
 	ftt_queue_end(&group->queue, fault->cause);
 	ftt_group_put(group);

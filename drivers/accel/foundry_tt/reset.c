@@ -27,7 +27,23 @@ static void lose_state(struct ftt_device *fdev)
 		WRITE_ONCE(fdev->down, -EIO);
 }
 
-static int reset_chip(struct ftt_device *fdev, struct ftt_reason *why)
+static void announce(struct ftt_device *fdev, enum foundry_tt_cause cause, int error,
+		     const char *message)
+{
+	struct ftt_owner asker = {};
+
+	if (cause == FOUNDRY_TT_CAUSE_REQUESTED && !(current->flags & PF_KTHREAD))
+		ftt_owner_set_current(&asker);
+	fdev->notify(fdev, &(struct ftt_event){
+		.type = FOUNDRY_TT_EVENT_RESET,
+		.cause = cause,
+		.error = error,
+		.owner = &asker,
+		.message = message,
+	});
+}
+
+static int reset_chip(struct ftt_device *fdev, enum foundry_tt_cause cause, struct ftt_reason *why)
 {
 	int err;
 
@@ -41,12 +57,14 @@ static int reset_chip(struct ftt_device *fdev, struct ftt_reason *why)
 	}
 	if (err) {
 		dev_err(fdev->drm.dev, "chip reset failed: %s\n", why->text);
+		announce(fdev, cause, -EIO, why->text);
 		return -EIO;
 	}
 	dev_notice(fdev->drm.dev, "the chip was reset\n");
 	WRITE_ONCE(fdev->resets, fdev->resets + 1);
 	ftt_pool_lift_quarantine(&fdev->pool);
 	WRITE_ONCE(fdev->down, 0);
+	announce(fdev, cause, 0, "the chip was reset");
 	return 0;
 }
 
@@ -64,7 +82,7 @@ int ftt_device_reset(struct ftt_device *fdev, struct ftt_reason *why)
 	scoped_guard(rwsem_write, &fdev->reset_lock) {
 		if (fdev->down == -ENODEV)
 			return -ENODEV;
-		err = reset_chip(fdev, why);
+		err = reset_chip(fdev, FOUNDRY_TT_CAUSE_REQUESTED, why);
 	}
 	/* The old groups' cores are free again when this returns. */
 	flush_workqueue(fdev->recover_wq);
@@ -79,7 +97,7 @@ void ftt_reset_work(struct work_struct *work)
 
 	guard(rwsem_write)(&fdev->reset_lock);
 	if (fdev->wedged == fdev->epoch)
-		reset_chip(fdev, &why);
+		reset_chip(fdev, FOUNDRY_TT_CAUSE_UNRESPONSIVE, &why);
 }
 
 /**
@@ -128,7 +146,7 @@ int ftt_device_resume(struct ftt_device *fdev)
 		return 0;
 	if (ftt_chip_start(&fdev->hw, &why)) {
 		dev_warn(fdev->drm.dev, "%s\n", why.text);
-		return reset_chip(fdev, &why);
+		return reset_chip(fdev, FOUNDRY_TT_CAUSE_UNRESPONSIVE, &why);
 	}
 	WRITE_ONCE(fdev->down, 0);
 	return 0;

@@ -6,43 +6,14 @@ import re
 import shutil
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any
 
-from harness import FTT, TOP, Skip, case, ftt, main, table
+from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, info,
+                   needs_model, simctl, unbound, until)
+from harness import FTT, TOP, case, ftt, main, table
 
 BANK_BYTES = 0xFF000000
-DRIVER = Path("/sys/bus/pci/drivers/foundry_tt")
-PROBE = str(TOP / "build/kernels/tools/test/ftt/probe")
-BRISC, NCRISC = f"--brisc={PROBE}.brisc.elf", f"--ncrisc={PROBE}.ncrisc.elf"
-ECHO, FAIL_ON_CORE, BLOCK, CHATTER = (f"--arg={i}" for i in range(4))
-BLOCKED = [BRISC, BLOCK, "--cb=64:2", "--cb=64:2"]
-NOBODY = 65534
-
-
-def info(*words: object) -> Any:
-    return json.loads(ftt("info", "--json", *words))
-
-
-def simctl(*words: object) -> str:
-    return subprocess.check_output(["simctl", *map(str, words)], text=True)
-
-
-def needs_model() -> None:
-    if "model=1" not in simctl("chip"):
-        raise Skip("needs the project's model")
-
-
-@contextmanager
-def unbound(card: int) -> Iterator[str]:
-    pci = info("--card", card)["cards"][0]["pci"]
-    (DRIVER / "unbind").write_text(pci)
-    try:
-        yield pci
-    finally:
-        (DRIVER / "bind").write_text(pci)
 
 
 def multiply(*words: object, **options: Any) -> None:
@@ -51,13 +22,6 @@ def multiply(*words: object, **options: Any) -> None:
     Path("a.npy").write_bytes(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header + b"\0<" * 1600)
     ftt(*words, "op", "matmul", "a.npy", "a.npy", "-o", "c.npy", **options)
     assert set(memoryview(Path("c.npy").read_bytes()[-6400:]).cast("f")) == {40}
-
-
-def until(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, info()
-        time.sleep(0.02)
 
 
 def settles(card: Any) -> None:

@@ -1,0 +1,220 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+
+name: foundry_tt
+
+protocol: genetlink
+
+uapi-header: linux/foundry_tt_netlink.h
+
+doc: |
+  The cards of the foundry_tt driver, their clients, and what happens to them.
+
+  A caller may see a process if it is in the caller's pid namespace, and if it
+  has the caller's effective user or the caller has CAP_SYS_PTRACE.
+
+definitions:
+  -
+    name: event
+    type: enum
+    value-start: 1
+    entries:
+      - name: card-added
+        doc: The driver has bound to a card.
+      - name: card-removed
+        doc: It has been unbound, or the card unplugged.
+      - name: timeout
+        doc: A job overran, which ended its group.
+      - name: failure
+        doc: A job failed in another way, which ended its group.
+      - name: quarantine
+        doc: A core is out of service until the next chip reset.
+      - name: reset
+        doc: The chip was reset or, if there is an error, could not be.
+  -
+    name: cause
+    type: enum
+    value-start: 1
+    entries:
+      - name: timeout
+        doc: The job overran.
+      - name: kernel
+        doc: A kernel returned a code other than zero.
+      - name: stack
+        doc: A kernel overflowed its stack.
+      - name: protocol
+        doc: The card reported something impossible.
+      - name: reset
+        doc: The chip was reset under the job.
+      - name: removed
+        doc: The driver left the card.
+      - name: no-boot
+        doc: The core does not boot.
+      - name: miscomputes
+        doc: The core failed its health check.
+      - name: requested
+        doc: A process or the PCI core asked for the reset.
+      - name: unresponsive
+        doc: The chip had stopped answering.
+
+attribute-sets:
+  -
+    name: bank
+    attributes:
+      -
+        name: index
+        type: u32
+      -
+        name: bytes
+        type: uint
+      -
+        name: free-bytes
+        type: uint
+  -
+    name: foundry_tt
+    attributes:
+      -
+        name: card
+        doc: The N of /dev/accel/accelN.
+        type: u32
+      -
+        name: pci
+        doc: The card's PCI address.
+        type: string
+      -
+        name: board
+        type: string
+      -
+        name: error
+        doc: A positive errno. Why a card is out of service, or a reset failed.
+        type: u32
+      -
+        name: grid-width
+        type: u32
+      -
+        name: grid-height
+        type: u32
+      -
+        name: resets
+        doc: Chip resets since the driver bound.
+        type: u32
+      -
+        name: bank
+        type: nest
+        nested-attributes: bank
+        multi-attr: true
+      -
+        name: cores
+        doc: |
+          The cores in a client's groups, or in all of a card's. Core (x, y) is
+          bit y * grid-width + x, counted from the low bit of the first byte.
+        type: binary
+      -
+        name: quarantined
+        doc: The cores that are out of service, in the same form.
+        type: binary
+      -
+        name: client
+        doc: An open file, by the drm-client-id of its fdinfo; zero for the kernel.
+        type: uint
+      -
+        name: pid
+        doc: The process, as the receiver's pid namespace numbers it.
+        type: u32
+      -
+        name: uid
+        doc: Its effective user, as the receiver's user namespace numbers it.
+        type: u32
+      -
+        name: comm
+        doc: Its name, which can be any bytes.
+        type: binary
+      -
+        name: busy-ns
+        doc: Time with a job running, summed over the client's cores.
+        type: uint
+      -
+        name: dram-bytes
+        type: uint
+      -
+        name: l1-bytes
+        type: uint
+      -
+        name: host-bytes
+        type: uint
+      -
+        name: event
+        type: u32
+        enum: event
+      -
+        name: cause
+        type: u32
+        enum: cause
+      -
+        name: time-ns
+        doc: When it happened, on CLOCK_REALTIME.
+        type: uint
+      -
+        name: job
+        doc: The sequence number of the first job that did not succeed.
+        type: uint
+      -
+        name: x
+        doc: The column, in the card's grid, of the core at fault.
+        type: u32
+      -
+        name: y
+        doc: Its row.
+        type: u32
+      -
+        name: message
+        doc: One sentence in ASCII. The wording is not ABI.
+        type: string
+
+operations:
+  list:
+    -
+      name: card-get
+      doc: Describe one card, or all.
+      attribute-set: foundry_tt
+      do:
+        request:
+          attributes: [card]
+        reply: &card
+          attributes: [card, pci, board, error, grid-width, grid-height, resets, bank, cores,
+                       quarantined]
+      dump:
+        reply: *card
+    -
+      name: client-get
+      doc: |
+        List the open files of one card or of all, and the kernel while it has
+        cores. Of a process that the caller may not see, only the cores are told.
+      attribute-set: foundry_tt
+      dump:
+        request:
+          attributes: [card]
+        reply:
+          attributes: [card, client, cores, pid, uid, comm, busy-ns, dram-bytes, l1-bytes,
+                       host-bytes]
+    -
+      name: identify
+      doc: |
+        Have the events that this socket receives name the processes that the
+        caller may see. A socket has no pid namespace, so until then they name none.
+      attribute-set: foundry_tt
+      do: {}
+    -
+      name: event-ntf
+      doc: |
+        Something happened. The message about a process's job goes only to
+        those who may see the process.
+      attribute-set: foundry_tt
+      mcgrp: events
+      event:
+        attributes: [event, time-ns, card, pci, cause, error, client, job, x, y, pid, uid, comm,
+                     message]
+
+mcast-groups:
+  list:
+    -
+      name: events

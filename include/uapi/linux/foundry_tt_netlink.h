@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
+/* Do not edit directly, auto-generated from: */
+/*	Documentation/netlink/specs/foundry_tt.yaml */
+/* YNL-GEN uapi header */
+
+#ifndef _UAPI_LINUX_FOUNDRY_TT_NETLINK_H
+#define _UAPI_LINUX_FOUNDRY_TT_NETLINK_H
+
+#define FOUNDRY_TT_FAMILY_NAME		"foundry_tt"
+#define FOUNDRY_TT_FAMILY_VERSION	1
+
+/**
+ * enum foundry_tt_event
+ * @FOUNDRY_TT_EVENT_CARD_ADDED: The driver has bound to a card.
+ * @FOUNDRY_TT_EVENT_CARD_REMOVED: It has been unbound, or the card unplugged.
+ * @FOUNDRY_TT_EVENT_TIMEOUT: A job overran, which ended its group.
+ * @FOUNDRY_TT_EVENT_FAILURE: A job failed in another way, which ended its
+ *   group.
+ * @FOUNDRY_TT_EVENT_QUARANTINE: A core is out of service until the next chip
+ *   reset.
+ * @FOUNDRY_TT_EVENT_RESET: The chip was reset or, if there is an error, could
+ *   not be.
+ */
+enum foundry_tt_event {
+	FOUNDRY_TT_EVENT_CARD_ADDED = 1,
+	FOUNDRY_TT_EVENT_CARD_REMOVED,
+	FOUNDRY_TT_EVENT_TIMEOUT,
+	FOUNDRY_TT_EVENT_FAILURE,
+	FOUNDRY_TT_EVENT_QUARANTINE,
+	FOUNDRY_TT_EVENT_RESET,
+};
+
+/**
+ * enum foundry_tt_cause
+ * @FOUNDRY_TT_CAUSE_TIMEOUT: The job overran.
+ * @FOUNDRY_TT_CAUSE_KERNEL: A kernel returned a code other than zero.
+ * @FOUNDRY_TT_CAUSE_STACK: A kernel overflowed its stack.
+ * @FOUNDRY_TT_CAUSE_PROTOCOL: The card reported something impossible.
+ * @FOUNDRY_TT_CAUSE_RESET: The chip was reset under the job.
+ * @FOUNDRY_TT_CAUSE_REMOVED: The driver left the card.
+ * @FOUNDRY_TT_CAUSE_NO_BOOT: The core does not boot.
+ * @FOUNDRY_TT_CAUSE_MISCOMPUTES: The core failed its health check.
+ * @FOUNDRY_TT_CAUSE_REQUESTED: A process or the PCI core asked for the reset.
+ * @FOUNDRY_TT_CAUSE_UNRESPONSIVE: The chip had stopped answering.
+ */
+enum foundry_tt_cause {
+	FOUNDRY_TT_CAUSE_TIMEOUT = 1,
+	FOUNDRY_TT_CAUSE_KERNEL,
+	FOUNDRY_TT_CAUSE_STACK,
+	FOUNDRY_TT_CAUSE_PROTOCOL,
+	FOUNDRY_TT_CAUSE_RESET,
+	FOUNDRY_TT_CAUSE_REMOVED,
+	FOUNDRY_TT_CAUSE_NO_BOOT,
+	FOUNDRY_TT_CAUSE_MISCOMPUTES,
+	FOUNDRY_TT_CAUSE_REQUESTED,
+	FOUNDRY_TT_CAUSE_UNRESPONSIVE,
+};
+
+enum {
+	FOUNDRY_TT_A_BANK_INDEX = 1,
+	FOUNDRY_TT_A_BANK_BYTES,
+	FOUNDRY_TT_A_BANK_FREE_BYTES,
+
+	__FOUNDRY_TT_A_BANK_MAX,
+	FOUNDRY_TT_A_BANK_MAX = (__FOUNDRY_TT_A_BANK_MAX - 1)
+};
+
+enum {
+	FOUNDRY_TT_A_CARD = 1,
+	FOUNDRY_TT_A_PCI,
+	FOUNDRY_TT_A_BOARD,
+	FOUNDRY_TT_A_ERROR,
+	FOUNDRY_TT_A_GRID_WIDTH,
+	FOUNDRY_TT_A_GRID_HEIGHT,
+	FOUNDRY_TT_A_RESETS,
+	FOUNDRY_TT_A_BANK,
+	FOUNDRY_TT_A_CORES,
+	FOUNDRY_TT_A_QUARANTINED,
+	FOUNDRY_TT_A_CLIENT,
+	FOUNDRY_TT_A_PID,
+	FOUNDRY_TT_A_UID,
+	FOUNDRY_TT_A_COMM,
+	FOUNDRY_TT_A_BUSY_NS,
+	FOUNDRY_TT_A_DRAM_BYTES,
+	FOUNDRY_TT_A_L1_BYTES,
+	FOUNDRY_TT_A_HOST_BYTES,
+	FOUNDRY_TT_A_EVENT,
+	FOUNDRY_TT_A_CAUSE,
+	FOUNDRY_TT_A_TIME_NS,
+	FOUNDRY_TT_A_JOB,
+	FOUNDRY_TT_A_X,
+	FOUNDRY_TT_A_Y,
+	FOUNDRY_TT_A_MESSAGE,
+
+	__FOUNDRY_TT_A_MAX,
+	FOUNDRY_TT_A_MAX = (__FOUNDRY_TT_A_MAX - 1)
+};
+
+enum {
+	FOUNDRY_TT_CMD_CARD_GET = 1,
+	FOUNDRY_TT_CMD_CLIENT_GET,
+	FOUNDRY_TT_CMD_IDENTIFY,
+	FOUNDRY_TT_CMD_EVENT_NTF,
+
+	__FOUNDRY_TT_CMD_MAX,
+	FOUNDRY_TT_CMD_MAX = (__FOUNDRY_TT_CMD_MAX - 1)
+};
+
+#define FOUNDRY_TT_MCGRP_EVENTS	"events"
+
+#endif /* _UAPI_LINUX_FOUNDRY_TT_NETLINK_H */

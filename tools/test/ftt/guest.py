@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the tests that run in a guest share: the cards, the rig and a kernel to run."""
+import json
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from harness import TOP, Skip, ftt
+
+DRIVER = Path("/sys/bus/pci/drivers/foundry_tt")
+PROBE = str(TOP / "build/kernels/tools/test/ftt/probe")
+BRISC, NCRISC = f"--brisc={PROBE}.brisc.elf", f"--ncrisc={PROBE}.ncrisc.elf"
+ECHO, FAIL_ON_CORE, BLOCK, CHATTER = (f"--arg={i}" for i in range(4))
+BLOCKED = [BRISC, BLOCK, "--cb=64:2", "--cb=64:2"]
+NOBODY = 65534
+
+
+def info(*words: object) -> Any:
+    return json.loads(ftt("info", "--json", *words))
+
+
+def simctl(*words: object) -> str:
+    return subprocess.check_output(["simctl", *map(str, words)], text=True)
+
+
+def needs_model() -> None:
+    if "model=1" not in simctl("chip"):
+        raise Skip("needs the project's model")
+
+
+@contextmanager
+def unbound(card: int) -> Iterator[str]:
+    pci = info("--card", card)["cards"][0]["pci"]
+    (DRIVER / "unbind").write_text(pci)
+    try:
+        yield pci
+    finally:
+        (DRIVER / "bind").write_text(pci)
+
+
+def until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, info()
+        time.sleep(0.02)
