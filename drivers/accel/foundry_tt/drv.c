@@ -74,7 +74,7 @@ static void release_device(struct drm_device *drm, void *data)
 		destroy_workqueue(fdev->retire_wq);
 }
 
-static int init_device(struct ftt_device *fdev)
+static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
 {
 	fdev->epoch = 1;
 	fdev->recover = ftt_recover;
@@ -94,8 +94,11 @@ static int init_device(struct ftt_device *fdev)
 	}
 	fdev->recover_wq = alloc_workqueue("ftt-recover", WQ_UNBOUND, 0);
 	fdev->retire_wq = alloc_workqueue("ftt-retire", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	return drmm_add_action_or_reset(&fdev->drm, release_device, NULL) ?:
-	       fdev->recover_wq && fdev->retire_wq ? 0 : -ENOMEM;
+	if (drmm_add_action_or_reset(&fdev->drm, release_device, NULL))
+		return -ENOMEM;
+	if (!fdev->recover_wq || !fdev->retire_wq)
+		return ftt_refuse(why, -ENOMEM, "cannot make the work queues");
+	return 0;
 }
 
 static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -110,7 +113,7 @@ static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return PTR_ERR(fdev);
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
-	err = init_device(fdev) ?: ftt_chip_probe(hw, pdev, &why) ?:
+	err = init_device(fdev, &why) ?: ftt_chip_probe(hw, pdev, &why) ?:
 	      ftt_slabs_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_start(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
