@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes a core from reset to its place in the group. */
-#include <ftt/sync.h>
+#include <ftt/noc.h>
 
 #include "firmware.h"
 
@@ -28,37 +28,25 @@ static void find_place(void)
 
 /*
  * A reset does not cancel transfers, and the host reuses memory once this boot is
- * reported. A multicast leaves its count at any value, so those cannot be waited for.
+ * reported. A multicast leaves its count at any value, so that cannot be waited for.
  */
 static void settle_noc(u32 noc)
 {
 	u32 polls = SETTLE_POLLS;
 
 	for (u32 id = 0; id < FTT_NIU_IDS; id++)
-		if (id != FTT_ID_MULTICAST && id != FTT_ID_RELEASE)
+		if (id != FTT_ID_MULTICAST)
 			while (ftt_niu_pending(noc, id) && polls)
 				polls--;
 	ftt_word(FTT_NIU(noc) + FTT_NIU_CLEAR_PENDING) = (1 << FTT_NIU_IDS) - 1;
 }
 
-/* The others arrive at the first core of their row, and those at the leader. */
-static void join_group(struct core *core)
-{
-	u32 column = ftt_core->column, row = ftt_core->row;
-
-	if (!column)
-		core->gathers = ftt_group->width - 1 + (row ? 0 : ftt_group->height - 1);
-	core->parent = ftt_core_at(0, column ? row : 0);
-}
-
 static _Noreturn void follow(struct core *core)
 {
-	for (;;) {
-		ftt_wait(signals->go != core->go, FTT_WAIT_NONE, 0);
-		core->go = signals->go;
-		run_op(core);
-		/* NoC 1 flows towards the leader, and NCRISC is not using it now. */
-		ftt_atomic_add(1, FTT_ID_FIRMWARE, core->parent, (u32)signals->arrivals, 1);
+	for (u32 go = 0;;) {
+		ftt_wait(signals->go != go, FTT_WAIT_NONE, 0);
+		go = signals->go;
+		run_ops(core, signal_command(go));
 	}
 }
 
@@ -74,7 +62,7 @@ void entry_brisc(void)
 	/* Nothing of the previous client's may remain. */
 	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
 	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
-	join_group(&core);
+	barrier_init(&core);
 	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
 	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);
 	if (ftt_core_index())

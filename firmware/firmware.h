@@ -15,13 +15,15 @@
  */
 register volatile struct ftt_processor *self asm("tp");
 
+enum phase { ROW, COLUMN, PHASES };
+
 /* Words of the firmware's own, after the mailbox. The host zeroes both before a boot. */
 struct signal_words {
-	u32 go;			/* the leader's latest release: a serial and a command's address */
+	u32 go;			/* where the leader last started the group: a serial and an address */
 	u32 launch;		/* BRISC's, to the other processors: the same, with their bits */
 	u32 test_step;		/* how far BRISC has taken the health check */
 	u32 unused;
-	u32 arrivals[4];	/* from the cores that this one gathers */
+	u32 arrivals[PHASES][4];	/* from the other cores of this row, and of this column */
 };
 
 #define signals		((volatile struct signal_words *)(ftt_core + 1))
@@ -46,15 +48,24 @@ ftt_inline const struct ftt_command *signal_command(u32 signal)
 	ftt_fence();		\
 } while (!(condition))
 
+/* The cores that this one tells when it reaches a phase of the barrier, farthest first. */
+struct peers {
+	u16 coord[FTT_NOCS][FTT_MAX_COLUMNS];
+	u32 count[FTT_NOCS];
+	u32 expected;
+};
+
 /* What BRISC remembers from one op to the next. */
 struct core {
-	u32 go;
-	u32 gathered;		/* arrivals so far */
-	u32 gathers;		/* arrivals in each op */
-	u32 parent;		/* where this core's own arrival goes */
+	u32 serial;		/* of the latest launch */
 	u32 program_id;		/* what the instruction caches may hold */
 	u32 nr_args;
+	struct peers peers[PHASES];
 };
+
+/* barrier.c */
+void barrier_init(struct core *core);
+void barrier(struct core *core);
 
 /* boot.c */
 _Noreturn void entry_brisc(void);
@@ -66,7 +77,7 @@ bool health_check(void);
 void health_assist(u32 processor);
 
 /* launch.c */
-void run_op(struct core *core);
+const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command);
 _Noreturn void serve_launches(u32 processor);
 _Noreturn void abort_kernel(enum ftt_state state, u32 code);
 void flush_log(void);

@@ -119,11 +119,12 @@ ftt_inline bool is_done(u32 processor, u32 launch)
 	       ftt_core->processor[processor].done == launch;
 }
 
-/* Runs the command that core->go names, and gathers the cores that arrive at this one. */
-void run_op(struct core *core)
+/* Returns the launch. */
+ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 {
-	const struct ftt_command *command = signal_command(core->go);
-	u32 launch = core->go | command->processors * SIGNAL_PROCESSOR(0), log = command->log;
+	u32 launch = (core->serial += SIGNAL_SERIAL) | (u32)command |
+		     command->processors * SIGNAL_PROCESSOR(0);
+	u32 log = command->log;
 
 	if (command->program_id != core->program_id) {
 		core->program_id = command->program_id;
@@ -138,9 +139,11 @@ void run_op(struct core *core)
 	for (u32 processor = 0; log && processor < FTT_PROCESSORS; processor++)
 		ftt_word(FTT_L1_LOG(processor)) = 0;
 	signals->launch = launch;
+	return launch;
+}
 
-	if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
-		run_kernel(FTT_BRISC, command, &core->nr_args);
+ftt_inline void finish_op(u32 launch)
+{
 #pragma GCC unroll 4
 	for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
 		if (!is_done(processor, launch))
@@ -148,15 +151,32 @@ void run_op(struct core *core)
 	/* A processor that fails is done too, but has set this first. */
 	ftt_fence();
 	ftt_gives_up();
-	if (log) {
+	if (__builtin_expect(ftt_core->log, 0)) {
 		flush_log();
 		ftt_core->log = 0;
 	}
-	if (core->gathers) {
-		u32 gathered = core->gathered += core->gathers;
+}
 
-		ftt_wait(signals->arrivals[0] == gathered, FTT_WAIT_BARRIER, 0);
-	}
+/*
+ * Runs a command, and those after it for which the leader has nothing to fetch. Returns the
+ * first that is left. Past the barrier, only the leader may look at the chunk.
+ */
+const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command)
+{
+	bool more;
+
+	do {
+		u32 launch = start_op(core, command);
+
+		if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
+			run_kernel(FTT_BRISC, command, &core->nr_args);
+		command = (const struct ftt_command *)(u32)command->next;
+		more = command && command->processors && command->program_id == core->program_id &&
+		       !program_info->reloads;
+		finish_op(launch);
+		barrier(core);
+	} while (more);
+	return command;
 }
 
 static bool any_failed(void)

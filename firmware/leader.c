@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The group's first core: takes jobs from the ring, fetches their commands and programs
- * once for everyone, and releases the group into each op. The others are idle meanwhile.
+ * once for everyone, and starts the group on them. The others are idle meanwhile.
  */
 #include <ftt/noc.h>
 
@@ -43,7 +43,6 @@ static void advance_chunk(struct leader *leader, u32 bytes)
 /* Loads a new program whole, or else only the data that the last launch may have changed. */
 static void load_program(struct leader *leader, u64 program, bool whole)
 {
-	open_members(leader);
 	if (whole) {
 		fetch(program, FTT_L1_PROGRAM, sizeof(*program_info), FTT_ID_READ);
 		ftt_read_wait();
@@ -68,26 +67,22 @@ static void load_program(struct leader *leader, u64 program, bool whole)
 			}
 		}
 	}
-	ftt_multicast_wait(&leader->members);
 }
 
-static void run_command(struct leader *leader, const struct ftt_command *command)
+static const struct ftt_command *start_group(struct leader *leader,
+					     const struct ftt_command *command)
 {
 	struct core *core = leader->core;
 	bool new_program = command->program_id != core->program_id;
 	u32 go = (u32)&signals->go;
 
+	open_members(leader);
 	if (new_program || program_info->reloads)
 		load_program(leader, command->program, new_program);
-	core->go = (core->go & -SIGNAL_SERIAL) + SIGNAL_SERIAL + (u32)command;
-	if (core->gathers) {
-		/* Nothing waits for the acknowledgements: the arrivals say as much. */
-		signals->go = core->go;
-		ftt_consume(go);
-		ftt_niu_issue(FTT_NOC, FTT_NOC_MULTICAST, FTT_ID_RELEASE, leader->members.corners,
-			      go, go, sizeof(core->go));
-	}
-	run_op(core);
+	signals->go = (signals->go & -SIGNAL_SERIAL) + SIGNAL_SERIAL + (u32)command;
+	ftt_multicast(&leader->members, go, go, sizeof(go));
+	ftt_multicast_wait(&leader->members);
+	return run_ops(core, command);
 }
 
 static void run_list(struct leader *leader, u64 address, u32 bytes)
@@ -95,12 +90,11 @@ static void run_list(struct leader *leader, u64 address, u32 bytes)
 	fetch(address, FTT_L1_NEXT_CHUNK, bytes, FTT_ID_FIRMWARE);
 	do {
 		advance_chunk(leader, bytes);
-		for (const struct ftt_command *command = (const void *)(chunk + 1); command;
-		     command = (const void *)(u32)command->next) {
+		for (const struct ftt_command *command = (const void *)(chunk + 1); command;) {
 			ftt_fence();
 			ftt_gives_up();
-			if (command->processors)
-				run_command(leader, command);
+			command = command->processors ? start_group(leader, command) :
+							(const void *)(u32)command->next;
 		}
 		bytes = chunk->next_bytes;
 	} while (bytes);

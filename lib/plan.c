@@ -11,9 +11,11 @@
 
 /* Rough costs in clocks, only for choosing among plans. */
 #define PRODUCT_CLOCKS	66
-#define READ_CLOCKS	80
+#define READ_CLOCKS	70
+#define SEND_CLOCKS	120
 #define DRAM_TILE_CLOCKS 7
-#define MULTICAST_CLOCKS 1000
+#define NOC1_TILE_CLOCKS 16
+#define MULTICAST_CLOCKS 300
 
 /**
  * ftt_matmul_depth() - The prefetch depth of a core that computes one output tile.
@@ -52,55 +54,70 @@ static void divide(struct ftt_tile_plan *plan, u32 parts_m, u32 parts_n)
 	plan->parts_n = DIV_ROUND_UP(plan->nt, plan->per_n);
 }
 
-/* Tiles of B that L1 holds: two whole columns if several blocks use each. */
-static u32 weight_tiles(u32 panel, u32 kt, u32 least)
-{
-	return panel > FTT_DST_TILES ? max(2 * kt, least) : least;
-}
-
-/* Chooses how many rows of A to keep in L1; B is read once for each such panel. */
+/* A panel is as many rows as Dst holds, or fewer if only then they can stay in L1. */
 static void choose_panel(struct ftt_tile_plan *plan, u32 b_bytes, u32 room)
 {
-	u32 row_bytes = plan->kt * FTT_TILE_BYTES, rows = min(plan->per_m, room / row_bytes);
+	u32 rows = min(plan->per_m, (u32)FTT_DST_TILES);
+	u32 fit = (room - MIN_STREAM_TILES * b_bytes) / FTT_TILE_BYTES / plan->kt;
 
-	while (rows &&
-	       rows * row_bytes + weight_tiles(rows, plan->kt, MIN_STREAM_TILES) * b_bytes > room)
-		rows--;
-	plan->keep_a = rows && (plan->per_n > 1 || rows >= min(plan->per_m, (u32)FTT_DST_TILES));
-	if (!plan->keep_a)
-		rows = FTT_DST_TILES;
+	plan->keep_a = fit && plan->per_n > 1;
+	if (plan->keep_a)
+		rows = min(rows, fit);
 	plan->panel = DIV_ROUND_UP(plan->per_m, DIV_ROUND_UP(plan->per_m, rows));
 }
 
+/* How long it takes to bring each core @a tiles of A and @b of B, and to compute @products. */
+static u64 slowest_of(const struct ftt_tile_plan *plan, u32 b_bytes, u64 a, u64 b, u64 products)
+{
+	bool share_a = plan->multicast & BIT(FTT_CB_A), share_b = plan->multicast & BIT(FTT_CB_B);
+	u64 a_reads = a * plan->parts_m * (share_a ? 1 : plan->parts_n) / (plan->thin_rows ? 4 : 1);
+	u64 b_reads = b * plan->parts_n * (share_b ? 1 : plan->parts_m) * b_bytes / FTT_TILE_BYTES;
+	const u64 limits[] = {
+		products * PRODUCT_CLOCKS,
+		a * (share_a ? SEND_CLOCKS : READ_CLOCKS),
+		b * (share_b ? SEND_CLOCKS : READ_CLOCKS),
+		(a_reads + b_reads) * DRAM_TILE_CLOCKS,
+		plan->multicast ? b_reads * NOC1_TILE_CLOCKS : 0,
+	};
+	u64 slowest = 0;
+
+	for (u32 i = 0; i < ARRAY_SIZE(limits); i++)
+		slowest = max(slowest, limits[i]);
+	/* Among plans that are as fast, the one that reads least. */
+	return slowest + a_reads + b_reads;
+}
+
+/* The first block must wait for all its operands; the rest overlap with their reads. */
 static u64 matmul_clocks(const struct ftt_tile_plan *plan, u32 b_bytes)
 {
 	u64 a = (u64)plan->per_m * plan->kt * (plan->keep_a ? 1 : plan->per_n);
 	u64 b = (u64)plan->per_n * plan->kt * DIV_ROUND_UP(plan->per_m, plan->panel);
-	u64 compute = (u64)plan->per_m * plan->per_n * plan->kt * PRODUCT_CLOCKS;
-	u64 a_reads = a * plan->parts_m * (plan->multicast ? 1 : plan->parts_n);
-	u64 b_reads = b * plan->parts_n * (plan->multicast ? 1 : plan->parts_m);
-	u64 dram = ((plan->thin_rows ? a_reads / 4 : a_reads) + b_reads * b_bytes / FTT_TILE_BYTES) *
-		   DRAM_TILE_CLOCKS;
-	u64 read = max(a, b) * READ_CLOCKS, slowest = max(compute, dram);
+	u64 products = (u64)plan->per_m * plan->per_n * plan->kt, first = plan->panel * plan->kt;
 
-	/* The three overlap, but not perfectly. */
-	return max(slowest, read) + (compute + dram + read) / 8 + plan->multicast * MULTICAST_CLOCKS;
+	return slowest_of(plan, b_bytes, first, plan->kt, first) +
+	       slowest_of(plan, b_bytes, a - first, b - plan->kt, products - first) +
+	       (plan->multicast ? MULTICAST_CLOCKS : 0);
 }
 
 static void plan_matmul(const struct ftt_shape *shape, struct ftt_tile_plan *plan,
 			struct drm_ftt_cb cbs[FTT_OP_CBS])
 {
+	/* In the group's own shape, cores can share what they read; in any other, not. */
+	static const u8 shared[] = { BIT(FTT_CB_B), BIT(FTT_CB_A) | BIT(FTT_CB_B) };
 	u32 cores = shape->width * shape->height, b_bytes = cbs[FTT_CB_B].page_bytes;
 	u32 room = shape->cb_bytes - OUT_TILES * FTT_TILE_BYTES, a_tiles, b_tiles;
 	struct ftt_tile_plan trial = *plan;
 	u64 best = ~0ULL;
 
-	/* Zero stands for the group's own shape, in which cores can share what they read. */
-	for (u32 parts_m = 0; parts_m <= min(cores, plan->mt); parts_m++) {
+	for (u32 i = 0; i < ARRAY_SIZE(shared) + min(cores, plan->mt); i++) {
+		u32 parts_m = i + 1 - ARRAY_SIZE(shared);
 		u64 clocks;
 
-		trial.multicast = !parts_m;
-		divide(&trial, parts_m ?: shape->height, parts_m ? cores / parts_m : shape->width);
+		trial.multicast = i < ARRAY_SIZE(shared) ? shared[i] : 0;
+		if (trial.multicast)
+			divide(&trial, shape->width, shape->height);
+		else
+			divide(&trial, parts_m, cores / parts_m);
 		choose_panel(&trial, b_bytes, room);
 		clocks = matmul_clocks(&trial, b_bytes);
 		if (clocks < best) {
@@ -108,19 +125,20 @@ static void plan_matmul(const struct ftt_shape *shape, struct ftt_tile_plan *pla
 			*plan = trial;
 		}
 	}
+	plan->pressing = plan->keep_a || plan->panel == 1 ? FTT_CB_B : FTT_CB_A;
 
 	if (plan->per_m == 1 && plan->per_n == 1) {
-		plan->keep_a = false;
 		cbs[FTT_CB_A].pages = 2 * ftt_matmul_depth(plan->kt, b_bytes, shape->cb_bytes);
 		cbs[FTT_CB_B].pages = cbs[FTT_CB_A].pages;
 		cbs[FTT_CB_OUT].pages = 2;
 		return;
 	}
-	/* B gets its prefetch first; then A fetches ahead into whatever is left. */
+	/* B lasts longer the more rows use it. A fetches its next panel into whatever is left. */
 	a_tiles = plan->keep_a ? plan->panel * plan->kt : STREAM_TILES;
-	b_tiles = weight_tiles(plan->panel, plan->kt, 2 * STREAM_TILES);
+	b_tiles = (plan->multicast ? 4 : 2) * STREAM_TILES / plan->panel;
 	b_tiles = min(b_tiles, (room - a_tiles * FTT_TILE_BYTES) / b_bytes);
-	cbs[FTT_CB_A].pages = min(2 * a_tiles, (room - b_tiles * b_bytes) / FTT_TILE_BYTES);
+	a_tiles = max(2 * a_tiles, (u32)STREAM_TILES);
+	cbs[FTT_CB_A].pages = min(a_tiles, (room - b_tiles * b_bytes) / FTT_TILE_BYTES);
 	cbs[FTT_CB_B].pages = b_tiles;
 }
 

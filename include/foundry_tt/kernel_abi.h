@@ -37,7 +37,8 @@ enum ftt_tile_format {
 /**
  * enum ftt_buffer_kind - How a &struct ftt_buffer finds its bytes.
  * @FTT_BUFFER_BANK: From ``address`` in bank ``where``.
- * @FTT_BUFFER_INTERLEAVED: Stripe s is in bank s % banks, from ``bank_address``.
+ * @FTT_BUFFER_INTERLEAVED: In rows of stripes, one to a bank, from ``bank_address``.
+ *	Each row starts at another bank: see ftt_stripe_bank().
  * @FTT_BUFFER_L1: From ``address`` on the core at NoC coordinate ``where``.
  * @FTT_BUFFER_OWN_L1: From ``address`` on whichever core asks.
  * @FTT_BUFFER_HOST: Through ``where`` levels of tables, zero to two, at bus address ``address``.

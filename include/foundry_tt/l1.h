@@ -65,7 +65,7 @@
 #define FTT_MOVER_RAM_BYTES	0x2000
 #define FTT_TRISC_RAM_BYTES	0x1000
 #define FTT_PRIVATE_BYTES(p)	((p) < FTT_TRISC0 ? FTT_MOVER_RAM_BYTES : FTT_TRISC_RAM_BYTES)
-#define FTT_MIN_STACK_BYTES	0x100
+#define FTT_MIN_STACK_BYTES	0x200
 
 #if !defined(__ASSEMBLER__) && !defined(__cplusplus)
 _Static_assert(FTT_L1_MAILBOX + FTT_MAILBOX_BYTES <= FTT_L1_PAGE_CACHE, "mailbox");

@@ -37,9 +37,10 @@ struct ftt_move_plan {
 /*
  * The ops on tiles. The output is cut into @parts_m x @parts_n parts, one to a core.
  * Part (i, j) has @per_m tile rows from i * @per_m, and every @parts_n'th tile column
- * from j, so that neighbours read different banks. An elementwise op is one long row.
+ * from j. An elementwise op is one long row.
  *
  * A core goes through its rows a panel at a time, and through a panel column by column.
+ * One column of a panel is computed together, in a half of Dst.
  */
 struct ftt_tile_plan {
 	u32 mt, nt, kt;		/* in tiles */
@@ -47,13 +48,13 @@ struct ftt_tile_plan {
 	u32 per_m, per_n;
 	u32 panel;
 	u32 keep_a;		/* a panel of A stays in L1 for all its columns */
-	u32 multicast;		/* parts lie as the cores do, and share A by row and B by column */
+	u32 multicast;		/* a bit for each shared operand; core (x, y) then has part (x, y) */
 	u32 thin_rows;		/* zero unless the matrix is thin */
 	u32 tail_columns;	/* real columns in A's last tile column; zero if all are */
 	u32 b_format;		/* an enum ftt_tile_format */
 	u32 epsilon;		/* this and the next are floats */
 	u32 reciprocal_n;
-	u32 reserved;
+	u32 pressing;		/* the enum ftt_op_cb of the operand that gets the better NoC */
 };
 
 /* Words that the cores sharing an operand write to one another; they start at zero. */

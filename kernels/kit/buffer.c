@@ -33,50 +33,35 @@ static __attribute__((__noinline__)) u64 host_page(const struct ftt_buffer *buff
 	return fetch_entry(table, page % FTT_TABLE_ENTRIES, line);
 }
 
-ftt_inline void interleaved(const struct ftt_buffer *buffer, u64 offset, u32 local, u32 bytes,
-			    u32 id, u32 control)
+static void transfer(const struct ftt_buffer *buffer, u64 offset, u32 local, u32 bytes, u32 id,
+		     u32 control)
 {
-	u32 banks = ftt_group->banks;
-	u32 stripe = offset / FTT_STRIPE_BYTES, within = offset % FTT_STRIPE_BYTES;
-	u32 row = (u64)stripe * ftt_group->bank_reciprocal >> 32;
-	u32 bank = stripe - row * banks;
+	const u32 kind = buffer->kind, where = buffer->where;
 
-	for (;;) {
-		u32 length = ftt_min(bytes, FTT_STRIPE_BYTES - within);
-
-		ftt_noc_packet(control, id, ftt_group->bank_coord[FTT_NOC][bank],
-			       buffer->bank_address[bank] + row * FTT_STRIPE_BYTES + within,
-			       local, length);
-		bytes -= length;
-		if (!bytes)
-			return;
-		local += length;
-		within = 0;
-		if (++bank == banks) {
-			bank = 0;
-			row++;
-		}
-	}
-}
-
-static __attribute__((__noinline__)) void linear(const struct ftt_buffer *buffer, u64 offset,
-						 u32 local, u32 bytes, u32 id, u32 control)
-{
-	while (bytes) {
-		u32 coord = buffer->where, length = FTT_NIU_MAX_BYTES;
+	for (offset += buffer->offset; bytes;) {
+		u32 coord = where, length = FTT_NIU_MAX_BYTES;
 		u64 remote = buffer->address + offset;
 
-		if (buffer->kind == FTT_BUFFER_BANK) {
-			coord = ftt_group->bank_coord[FTT_NOC][buffer->where];
+		if (kind == FTT_BUFFER_INTERLEAVED) {
+			u32 stripe = offset / FTT_STRIPE_BYTES, within = offset % FTT_STRIPE_BYTES;
+			u32 row = (u64)stripe * ftt_group->bank_reciprocal >> 32;
+			u32 banks = ftt_group->banks;
+			u32 bank = ftt_stripe_bank(row, stripe - row * banks, banks, FTT_STRIPE_SPREAD);
+
+			coord = ftt_group->bank_coord[FTT_NOC][bank];
+			remote = buffer->bank_address[bank] + row * FTT_STRIPE_BYTES + within;
+			length = FTT_STRIPE_BYTES - within;
+		} else if (kind == FTT_BUFFER_BANK) {
+			coord = ftt_group->bank_coord[FTT_NOC][where];
 			if (control == FTT_NOC_READ)
 				length = DRAM_READ_BYTES;
-		} else if (buffer->kind == FTT_BUFFER_OWN_L1) {
+		} else if (kind == FTT_BUFFER_OWN_L1) {
 			coord = ftt_core->coord;
-		} else if (buffer->kind == FTT_BUFFER_HOST) {
+		} else if (kind == FTT_BUFFER_HOST) {
 			u32 within = offset % FTT_PAGE_BYTES;
 
 			coord = FTT_NOC_PCIE;
-			if (buffer->where) {
+			if (where) {
 				remote = host_page(buffer, offset / FTT_PAGE_BYTES) + within;
 				length = FTT_PAGE_BYTES - within;
 			}
@@ -87,15 +72,6 @@ static __attribute__((__noinline__)) void linear(const struct ftt_buffer *buffer
 		local += length;
 		bytes -= length;
 	}
-}
-
-ftt_inline void transfer(const struct ftt_buffer *buffer, u64 offset, u32 local, u32 bytes,
-			 u32 id, u32 control)
-{
-	if (buffer->kind == FTT_BUFFER_INTERLEAVED && bytes)
-		interleaved(buffer, buffer->offset + offset, local, bytes, id, control);
-	else
-		linear(buffer, buffer->offset + offset, local, bytes, id, control);
 }
 
 void ftt_read_id(const struct ftt_buffer *buffer, u64 offset, u32 to, u32 bytes, u32 id)

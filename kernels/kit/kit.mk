@@ -14,9 +14,10 @@ FTT_CROSS ?= riscv64-unknown-elf-
 FTT_STACK_CHECK ?= 1
 
 # The cores have no compressed instructions, and address 0 is memory like any other.
-FTT_ARCH := -misa-spec=2.2 -march=rv32im -mabi=ilp32 -mstrict-align -mno-relax \
+FTT_ARCH := -misa-spec=2.2 -march=rv32im -mabi=ilp32 -mstrict-align \
 	-fno-delete-null-pointer-checks --param=min-pagesize=0
 FTT_CC = $(FTT_CROSS)gcc $(FTT_ARCH) -std=gnu11 -O2 -g -ffreestanding -fno-strict-aliasing \
+	-U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned -U__INT32_TYPE__ -D__INT32_TYPE__=int \
 	-fno-tree-loop-distribute-patterns -ffunction-sections -fdata-sections \
 	-Wall -Wextra -Wno-unused-parameter -I$(FTT_KIT) -I$(FTT_INCLUDE)
 FTT_LDFLAGS := -nostdlib -Wl,--gc-sections,--nmagic,--no-warn-rwx-segments

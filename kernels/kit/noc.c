@@ -53,27 +53,23 @@ void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width
 				last | first << FTT_NIU_START_SHIFT;
 	mc->receivers = width * height - inside;
 	mc->idle = ftt_niu_pending(FTT_NOC, FTT_ID_MULTICAST);
-	mc->owed = 0;
+	mc->flying = false;
 }
 
 void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes)
 {
 	if (!mc->receivers)
 		return;
-	if (mc->owed + mc->receivers > UINT8_MAX)
-		ftt_multicast_wait(mc);
+	ftt_multicast_wait(mc);
 	ftt_flush_stores();
 	ftt_niu_issue(FTT_NOC, FTT_NOC_MULTICAST, FTT_ID_MULTICAST, mc->corners, to, from, bytes);
 	/* The NIU counts up once for the packet and down once for each receiver. */
 	mc->idle = (mc->idle + 1 - mc->receivers) & UINT8_MAX;
-	mc->owed += mc->receivers;
+	mc->flying = true;
 }
 
 void ftt_multicast_wait(struct ftt_multicast *mc)
 {
-	u32 idle = mc->idle;
-
-	ftt_wait(ftt_niu_pending(FTT_NOC, FTT_ID_MULTICAST) == idle, FTT_WAIT_NOC,
-		 FTT_ID_MULTICAST);
-	mc->owed = 0;
+	if (mc->flying)
+		ftt_wait(ftt_multicast_done(mc), FTT_WAIT_NOC, FTT_ID_MULTICAST);
 }

@@ -9,7 +9,7 @@
 void ftt_semaphore_add(u32 coord, s32 id, u32 value)
 {
 	ftt_wait(ftt_niu_pending(FTT_NOC, FTT_ID_SIGNAL) < 128, FTT_WAIT_NOC, FTT_ID_SIGNAL);
-	ftt_atomic_add(FTT_NOC, FTT_ID_SIGNAL, coord, ftt_semaphore_address(id), value);
+	ftt_atomic_add(FTT_NOC, &(u16){ coord }, 1, ftt_semaphore_address(id), value);
 }
 
 void ftt_barrier(void)

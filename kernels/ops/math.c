@@ -58,8 +58,7 @@ static void matmul(const struct ftt_tile_plan *plan, const struct part *part)
 			plan->thin_rows);
 	for_each_panel(panel, rows, plan, part)
 		for (u32 column = 0; column < part->columns; column++)
-			for_each_block(at, count, rows)
-				products(&dst, count, plan->kt);
+			products(&dst, rows, plan->kt);
 }
 
 /* What follows SFPMAD may miss its result without a pause. */

@@ -22,8 +22,8 @@ struct part {
 static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part)
 {
 	if (plan->multicast) {
-		part->i = ftt_core->row;
-		part->j = ftt_core->column;
+		part->i = ftt_core->column;
+		part->j = ftt_core->row;
 	} else {
 		part->i = ftt_core_index() / plan->parts_n;
 		part->j = ftt_core_index() - part->i * plan->parts_n;

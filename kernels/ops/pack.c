@@ -11,8 +11,14 @@ static void pack(struct ftt_dst *dst, struct ftt_cb *out, u32 tiles)
 	for_each_block(at, count, tiles) {
 		ftt_block_begin();
 		ftt_pack_acquire();
-		for (u32 tile = 0; tile < count; tile++)
+		for (u32 tile = 0; tile < count; tile++) {
+			/* The writer starts on the first tile while the others are packed. */
+			if (tile == 1) {
+				tt_drain();
+				ftt_cb_push(out);
+			}
 			ftt_pack(dst, tile, ftt_cb_reserve(out));
+		}
 		ftt_pack_release(dst);
 		ftt_cb_push(out);
 	}

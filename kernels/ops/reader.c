@@ -4,62 +4,34 @@
 
 DECLARE_PROTOCOL;
 
-static struct stream stream;
-static struct sink sink;
-
-static u32 tile_column(const struct ftt_tile_plan *plan, const struct part *part, u32 column)
-{
-	return ftt_min(part->j + column * plan->parts_n, plan->nt - 1);
-}
-
-static void read_columns(const struct ftt_tile_plan *plan, const struct part *part, u32 first)
-{
-	for (u32 column = 0; column < part->columns; column++)
-		stream_tile(&stream, first + tile_column(plan, part, column), false);
-}
-
-static void read_norm(const struct ftt_tile_plan *plan, const struct part *part, u32 operand)
+static void read_norm(struct stream *s, const struct ftt_tile_plan *plan, const struct part *part,
+		      u32 operand)
 {
 	for (u32 row = part->first_row; row < part->first_row + part->rows; row++) {
 		u32 first = operand == FTT_CB_A ? row * plan->nt : 0;
 
 		/* The whole row for its mean, then this core's part of it to scale. */
 		if (operand == FTT_CB_A)
-			for (u32 n = 0; n < plan->nt; n++)
-				stream_tile(&stream, first + n, n == plan->nt - 1);
-		read_columns(plan, part, first);
+			stream_block(s, first, 0, 1, plan->nt, true);
+		stream_tiles(s, first + part->j, plan->parts_n, part->columns);
 	}
 }
 
-static void read_panel(const struct ftt_tile_plan *plan, u32 first_row, u32 rows)
+/* Columns beyond the matrix's edge repeat its last. */
+static void read_matmul(struct stream *s, const struct ftt_tile_plan *plan, const struct part *part,
+			u32 operand)
 {
-	u32 kt = plan->kt, last_row = plan->mt - 1;
+	u32 nt = plan->nt, kt = plan->kt;
+	u32 passes = operand == FTT_CB_A && plan->keep_a ? 1 : part->columns;
 
-	if (stream_skips(&stream, rows * kt))
-		return;
-	for_each_block(at, count, rows)
-		for (u32 k = 0; k < kt; k++)
-			for (u32 row = first_row + at; row < first_row + at + count; row++)
-				stream_tile(&stream, ftt_min(row, last_row) * kt + k, k == kt - 1);
-}
-
-static void read_weights(const struct ftt_tile_plan *plan, u32 column)
-{
-	u32 kt = plan->kt, nt = plan->nt;
-
-	if (!stream_skips(&stream, kt))
-		for (u32 k = 0; k < kt; k++)
-			stream_tile(&stream, k * nt + column, false);
-}
-
-static void read_matmul(const struct ftt_tile_plan *plan, const struct part *part, u32 operand)
-{
 	for_each_panel(at, rows, plan, part) {
-		for (u32 column = 0; column < part->columns; column++) {
-			if (operand == FTT_CB_B)
-				read_weights(plan, tile_column(plan, part, column));
-			else if (!column || !plan->keep_a)
-				read_panel(plan, part->first_row + at, rows);
+		if (stream_skips(s, passes * kt * (operand == FTT_CB_A ? rows : 1)))
+			continue;
+		for (u32 column = 0; column < passes; column++) {
+			if (operand == FTT_CB_A)
+				stream_block(s, (part->first_row + at) * kt, kt, rows, kt, true);
+			else
+				stream_tiles(s, ftt_min(part->j + column * plan->parts_n, nt - 1), nt, kt);
 		}
 	}
 }
@@ -68,22 +40,27 @@ static void read_tiles(const struct ftt_op_plan *op)
 {
 	const struct ftt_tile_plan *plan = &op->tiles;
 	u32 operand = FTT_NOC;
+	struct stream stream;
+	struct sink sink;
 	struct part part;
 
 	if (!find_part(plan, &part))
 		return;
-	/* Neighbours swap roles, so that the larger operand travels on both NoCs. */
+	/*
+	 * Most cores read the pressing operand on NoC 0. NoC 1 can take a quarter of it, and no
+	 * more, since four banks share each of its first links.
+	 */
 	if (!plan->multicast)
-		operand ^= (ftt_core->column + ftt_core->row) % 2;
+		operand ^= plan->pressing ^ ((ftt_core->column + ftt_core->row) % 4 == 1);
 	if (operand == FTT_CB_A)
 		sink_open(&sink, op, &part);
 	stream_open(&stream, op, &part, operand, operand == FTT_CB_A ? &sink : NULL);
 	if (op->kernel == FTT_KERNEL_MATMUL)
-		read_matmul(plan, &part, operand);
+		read_matmul(&stream, plan, &part, operand);
 	else if (op->kernel == FTT_KERNEL_RMS_NORM)
-		read_norm(plan, &part, operand);
+		read_norm(&stream, plan, &part, operand);
 	else
-		read_columns(plan, &part, 0);
+		stream_tiles(&stream, part.j, plan->parts_n, part.columns);
 	stream_close(&stream);
 }
 

@@ -2,133 +2,177 @@
 /* Keeps reads, multicasts and writes of tiles in flight together. */
 #include "stream.h"
 
-#define FACE_DIM	16
-#define FACE_ROW_BYTES	32
-#define FACE_BYTES	512
-
 void sink_open(struct sink *sink, const struct ftt_op_plan *op, const struct part *part)
 {
-	*sink = (struct sink){
-		.buffer = &op->out,
-		.plan = &op->tiles,
-		.part = part,
-		.cb = ftt_cb_open(FTT_CB_OUT),
-		.left = part->rows * part->columns,
-	};
-}
-
-static void sink_tile(struct sink *sink, u32 address)
-{
-	const struct ftt_tile_plan *plan = sink->plan;
-	const struct part *part = sink->part;
-	u32 row = part->first_row + sink->panel + sink->row;
-	u32 column = part->j + sink->column * plan->parts_n;
-	u64 offset = (u64)(row * plan->nt + column) * FTT_TILE_BYTES;
-	u32 thin_bytes = plan->thin_rows * FACE_ROW_BYTES;
-
-	if (row < plan->mt && column < plan->nt) {
-		ftt_write_id(sink->buffer, offset, address, thin_bytes ?: FTT_TILE_BYTES,
-			     FTT_ID_WRITE);
-		if (thin_bytes)
-			ftt_write_id(sink->buffer, offset + FACE_BYTES, address + FACE_BYTES,
-				     thin_bytes, FTT_ID_WRITE);
-	}
-	sink->left--;
-	if (++sink->row < ftt_min(plan->panel, part->rows - sink->panel))
-		return;
-	sink->row = 0;
-	if (++sink->column < part->columns)
-		return;
+	sink->op = op;
+	sink->part = part;
+	sink->cb = ftt_cb_open(FTT_CB_OUT);
+	sink->left = part->rows * part->columns;
+	sink->popped = 0;
+	sink->panel = 0;
 	sink->column = 0;
-	sink->panel += plan->panel;
+	sink->row = 0;
 }
 
-static void sink_poll(struct sink *sink)
+/* Writes every tile that is ready, in runs that lie side by side in L1. */
+static __attribute__((__noinline__)) void sink_write(struct sink *sink)
 {
-	if (sink->popped != sink->cb.count) {
-		if (!ftt_noc_done(FTT_ID_WRITE))
-			return;
+	const struct ftt_tile_plan *plan = &sink->op->tiles;
+	const u32 mt = plan->mt, nt = plan->nt, panel = plan->panel, parts_n = plan->parts_n;
+	const struct part *part = sink->part;
+	u32 list[2 * FTT_DST_TILES], count = 0, start = 0;
+
+	/* Not before, when it would hold up the first read. */
+	if (!sink->cb.count)
+		ftt_tiles_open(&sink->tiles, &sink->op->out, FTT_TILE_BYTES, plan->thin_rows);
+	do {
+		u32 row = part->first_row + sink->panel + sink->row;
+		u32 column = part->j + sink->column * parts_n, address = ftt_cb_advance(&sink->cb);
+		bool inside = row < mt && column < nt;
+
+		if (!count)
+			start = address;
+		if (inside)
+			list[count++] = row * nt + column;
+		if (count && (!inside || sink->cb.address == sink->cb.base ||
+			      !ftt_cb_below_limit(&sink->cb))) {
+			ftt_tiles_move(&sink->tiles, FTT_NOC_WRITE, list, count, start, FTT_ID_WRITE);
+			count = 0;
+		}
+		sink->left--;
+		if (++sink->row < ftt_min(panel, part->rows - sink->panel))
+			continue;
+		sink->row = 0;
+		if (++sink->column < part->columns)
+			continue;
+		sink->column = 0;
+		sink->panel += panel;
+	} while (ftt_cb_below_limit(&sink->cb));
+}
+
+ftt_inline void sink_poll(struct sink *sink)
+{
+	if (sink->popped != sink->cb.count && ftt_noc_done(FTT_ID_WRITE)) {
 		ftt_cb_pop(&sink->cb);
 		sink->popped = sink->cb.count;
 	}
 	if (ftt_cb_has_data(&sink->cb))
-		while (ftt_cb_below_limit(&sink->cb))
-			sink_tile(sink, ftt_cb_advance(&sink->cb));
+		sink_write(sink);
 }
 
-/* A goes along a row on NoC 0 and B up a column on NoC 1, so no two multicasts cross. */
+/*
+ * A goes down a column on NoC 0 and B along a row on NoC 1, so no two multicasts meet. The
+ * senders' own reads then end on links that they do not share: NoC 0 goes along a row and
+ * then down a column, and NoC 1 the other way round.
+ */
 static void share(struct stream *s, const struct ftt_tile_plan *plan, const struct part *part,
 		  enum ftt_op_cb operand)
 {
 	if (operand == FTT_CB_A) {
 		s->receives = part->j;
-		s->sender = ftt_core_at(0, part->i);
+		s->sender = ftt_core_at(part->i, 0);
 		s->place = part->j - 1;
-		ftt_multicast_open(&s->receivers, 0, part->i, plan->parts_n, 1);
+		ftt_multicast_open(&s->receivers, part->i, 0, 1, plan->parts_n);
 	} else {
 		s->receives = part->i != plan->parts_m - 1;
-		s->sender = ftt_core_at(part->j, plan->parts_m - 1);
+		s->sender = ftt_core_at(plan->parts_m - 1, part->j);
 		s->place = part->i;
-		ftt_multicast_open(&s->receivers, part->j, 0, 1, plan->parts_m);
+		ftt_multicast_open(&s->receivers, 0, part->j, plan->parts_m, 1);
 	}
+	for (u32 i = 0; !s->receives && i < s->receivers.receivers; i++)
+		s->coords[i] = operand == FTT_CB_A ? ftt_core_at(part->i, i + 1) :
+						     ftt_core_at(i, part->j);
+	s->sent = 0;
+	s->send_address = s->cb.base;
 }
 
 void stream_open(struct stream *s, const struct ftt_op_plan *op, const struct part *part,
 		 enum ftt_op_cb operand, struct sink *sink)
 {
 	const struct ftt_tile_plan *plan = &op->tiles;
+	u32 rows = plan->thin_rows;
 
-	s->buffer = operand == FTT_CB_A ? &op->a : &op->b;
-	s->sink = sink;
-	s->cb = ftt_cb_open(operand);
-	s->rows = plan->thin_rows;
 	if (operand == FTT_CB_B && op->kernel == FTT_KERNEL_MATMUL)
-		s->rows = 0;
+		rows = 0;
 	if (operand == FTT_CB_B && op->kernel == FTT_KERNEL_RMS_NORM)
-		s->rows = 1;
-	s->tail_columns = plan->tail_columns;
+		rows = 1;
+	s->cb = ftt_cb_open(operand);
 	s->cb.limit = s->cb.pages;
-	if (plan->multicast) {
+	ftt_tiles_open(&s->tiles, operand == FTT_CB_A ? &op->a : &op->b, s->cb.page_bytes, rows);
+	s->sink = sink;
+	s->last_tile = op->kernel == FTT_KERNEL_MATMUL && operand == FTT_CB_A ?
+		       plan->mt * plan->kt - 1 : UINT32_MAX;
+	s->tail_columns = plan->tail_columns;
+	s->pushed = 0;
+	s->oldest = 0;
+	s->next = 0;
+	s->listed = 0;
+	s->list_tails = 0;
+	s->list_limit = operand == FTT_CB_A ? FIRST_BATCH_TILES : FIRST_BATCH_TILES / 2;
+	s->receives = false;
+	s->told = 0;
+	s->receivers = (struct ftt_multicast){};
+	if (plan->multicast >> operand & 1) {
 		s->words = (struct ftt_share_words *)&op->share[operand];
 		share(s, plan, part, operand);
 	}
 }
 
 /* The matrix unit takes zero times anything, even NaN, as zero; so clearing A is enough. */
-static void clear_tail(const struct stream *s, u32 tile)
+static __attribute__((__noinline__)) void clear_tails(const struct stream *s,
+						      const struct batch *batch)
 {
-	for (u32 row = 0; row < (s->rows ?: FTT_TILE_DIM); row++) {
-		u16 *left = (u16 *)(tile + row / FACE_DIM * 2 * FACE_BYTES +
-				    row % FACE_DIM * FACE_ROW_BYTES);
+	u32 rows = s->tiles.thin_bytes / FTT_FACE_ROW_BYTES ?: FTT_TILE_DIM;
 
-		for (u32 column = s->tail_columns; column < FTT_TILE_DIM; column++)
-			left[column / FACE_DIM * FACE_BYTES / sizeof(*left) + column % FACE_DIM] = 0;
-	}
-}
+	for (u32 i = 0; batch->tails >> i; i++) {
+		for (u32 row = 0; (batch->tails >> i & 1) && row < rows; row++) {
+			u16 *left = (u16 *)(batch->address + i * FTT_TILE_BYTES +
+					    row / FTT_FACE_DIM * 2 * FTT_FACE_BYTES +
+					    row % FTT_FACE_DIM * FTT_FACE_ROW_BYTES);
 
-static void deliver(struct stream *s, struct batch *batch)
-{
-	for (u32 i = 0; batch->tails >> i; i++)
-		if (batch->tails >> i & 1)
-			clear_tail(s, batch->address + i * s->cb.page_bytes);
-	s->pushed += batch->tiles;
-	if (s->receivers.receivers) {
-		u32 flag = (u32)s->words->delivered;
-
-		/* The wait also covers the flag before, whose word is about to change. */
-		ftt_multicast(&s->receivers, batch->address, batch->address,
-			      batch->tiles * s->cb.page_bytes);
-		ftt_multicast_wait(&s->receivers);
-		ftt_word(flag) = s->pushed;
-		ftt_multicast(&s->receivers, flag, flag, sizeof(u32));
+			for (u32 column = s->tail_columns; column < FTT_TILE_DIM; column++)
+				left[column / FTT_FACE_DIM * FTT_FACE_BYTES / sizeof(*left) +
+				     column % FTT_FACE_DIM] = 0;
+		}
 	}
 	ftt_fence();
-	s->cb.state->pushed = s->pushed;
-	batch->tiles = 0;
-	batch->tails = 0;
 }
 
-static void receive(struct stream *s)
+/* Hands TRISC0 the batches that have arrived, in order. */
+ftt_inline void land(struct stream *s)
+{
+	while (s->oldest != s->next && ftt_noc_done(FTT_ID_USER + s->oldest % BATCHES)) {
+		const struct batch *batch = &s->batch[s->oldest++ % BATCHES];
+
+		if (batch->tails && s->tail_columns)
+			clear_tails(s, batch);
+		s->pushed += batch->tiles;
+		s->cb.state->pushed = s->pushed;
+	}
+}
+
+/* Announces the packet of tiles that has been acknowledged, and multicasts the next. */
+static __attribute__((__noinline__)) void send(struct stream *s)
+{
+	u32 address = s->send_address, arrived = s->sent - s->told, tiles = s->pushed - s->sent;
+	u32 most = ftt_min(FTT_NIU_MAX_BYTES, s->cb.end - address), bytes = tiles * s->cb.page_bytes;
+
+	s->told = s->sent;
+	if (bytes > most) {
+		tiles = most / s->cb.page_bytes;
+		bytes = tiles * s->cb.page_bytes;
+	}
+	if (arrived)
+		ftt_atomic_add(FTT_NOC, s->coords, s->receivers.receivers, (u32)s->words->delivered,
+			       arrived);
+	if (!tiles)
+		return;
+	ftt_multicast(&s->receivers, address, address, bytes);
+	s->sent += tiles;
+	s->send_address = address + bytes == s->cb.end ? s->cb.base : address + bytes;
+}
+
+ftt_inline void receive(struct stream *s)
 {
 	u32 delivered = s->words->delivered[0], popped = s->cb.state->popped;
 
@@ -136,8 +180,8 @@ static void receive(struct stream *s)
 		s->pushed = delivered;
 		s->cb.state->pushed = delivered;
 	}
-	if (popped != s->reported && ftt_noc_done(FTT_ID_SIGNAL)) {
-		s->reported = popped;
+	if (popped != s->told && ftt_noc_done(FTT_ID_SIGNAL)) {
+		s->told = popped;
 		ftt_noc_store(s->sender, (u32)&s->words->consumed[s->place], popped);
 	}
 }
@@ -145,19 +189,31 @@ static void receive(struct stream *s)
 /* Does whatever can be done without waiting. It belongs after a fence. */
 static void poll(struct stream *s)
 {
-	if (s->receives)
+	if (s->receives) {
 		receive(s);
-	else if (s->oldest != s->open && ftt_noc_done(FTT_ID_USER + s->oldest % BATCHES))
-		deliver(s, &s->batch[s->oldest++ % BATCHES]);
+	} else {
+		land(s);
+		if (s->receivers.receivers && s->told != s->pushed &&
+		    ftt_multicast_done(&s->receivers))
+			send(s);
+	}
 	if (s->sink)
 		sink_poll(s->sink);
 }
 
-/* Space here and on every receiver, and a free batch. */
+/* A free batch, and space here and on every receiver. */
 static bool can_read(struct stream *s)
 {
-	u32 slowest = s->cb.state->popped;
+	u32 slowest;
 
+	if (s->next - s->oldest == BATCHES)
+		return false;
+	/* Reading further ahead would only keep a sender from sending. */
+	if (s->receivers.receivers && s->pushed - s->sent > FTT_TILES_AT_ONCE / 2)
+		return false;
+	if ((s32)(s->cb.limit - s->cb.count) >= FTT_TILES_AT_ONCE)
+		return true;
+	slowest = s->cb.state->popped;
 	for (u32 i = 0; i < s->receivers.receivers; i++) {
 		u32 consumed = s->words->consumed[i];
 
@@ -165,57 +221,85 @@ static bool can_read(struct stream *s)
 			slowest = consumed;
 	}
 	s->cb.limit = slowest + s->cb.pages;
-	return ftt_cb_below_limit(&s->cb) && s->open - s->oldest < BATCHES;
+	return ftt_cb_below_limit(&s->cb);
 }
 
-static void close_batch(struct stream *s)
+/* Starts reading the listed tiles: as one batch, unless space or the ring's end cuts it. */
+static void flush(struct stream *s)
 {
-	if (s->open - s->oldest < BATCHES && s->batch[s->open % BATCHES].tiles)
-		s->open++;
-}
+	struct ftt_cb *cb = &s->cb;
 
-static __attribute__((__noinline__)) void wait_to_read(struct stream *s)
-{
-	ftt_fence();
-	if (can_read(s))
-		return;
-	close_batch(s);
-	ftt_wait((poll(s), can_read(s)), FTT_WAIT_CB_SPACE, s->cb.id);
-}
+	for (u32 at = 0, count; at < s->listed; at += count) {
+		u32 bytes, slot;
 
-/* Starts reading the next tile. @tail says that it is in the operand's last tile column. */
-void stream_tile(struct stream *s, u32 tile, bool tail)
-{
-	u32 bytes = s->cb.page_bytes, thin_bytes = s->rows * FACE_ROW_BYTES, address, id;
-	u64 offset = (u64)tile * bytes;
-	struct batch *batch;
-
-	if (!ftt_cb_below_limit(&s->cb) || s->open - s->oldest == BATCHES)
-		wait_to_read(s);
-	batch = &s->batch[s->open % BATCHES];
-	id = FTT_ID_USER + s->open % BATCHES;
-	address = ftt_cb_advance(&s->cb);
-	ftt_read_id(s->buffer, offset, address, thin_bytes ?: bytes, id);
-	if (thin_bytes)
-		ftt_read_id(s->buffer, offset + FACE_BYTES, address + FACE_BYTES, thin_bytes, id);
-	if (!batch->tiles)
-		batch->address = address;
-	if (tail && s->tail_columns)
-		batch->tails |= 1 << batch->tiles;
-	if (++batch->tiles == BATCH_TILES || s->cb.address == s->cb.base) {
-		s->open++;
-		ftt_fence();
-		poll(s);
+		if (!can_read(s))
+			ftt_wait((poll(s), can_read(s)), FTT_WAIT_CB_SPACE, cb->id);
+		count = ftt_min(s->listed - at, cb->limit - cb->count);
+		bytes = count * cb->page_bytes;
+		if (bytes > cb->end - cb->address) {
+			bytes = cb->end - cb->address;
+			count = bytes / cb->page_bytes;
+		}
+		slot = s->next++ % BATCHES;
+		s->batch[slot] = (struct batch){ cb->address, count,
+						 s->list_tails >> at & ((1 << count) - 1) };
+		ftt_tiles_move(&s->tiles, FTT_NOC_READ, &s->list[at], count, cb->address,
+			       FTT_ID_USER + slot);
+		cb->count += count;
+		cb->address = cb->address + bytes == cb->end ? cb->base : cb->address + bytes;
+		/* The receivers are idle until the first batches reach them, so a sender sees to that. */
+		ftt_wait((poll(s), s->next != FIRST_BATCHES || !s->receivers.receivers ||
+			  s->told == cb->count), FTT_WAIT_NOC, FTT_ID_MULTICAST);
 	}
+	s->listed = 0;
+	s->list_tails = 0;
+	/* While it issues a batch, a sender cannot pass on the one before. */
+	s->list_limit = s->pushed < EARLY_TILES && s->receivers.receivers ? FIRST_BATCH_TILES :
+			ftt_min(2 * s->list_limit, FTT_TILES_AT_ONCE);
+}
+
+/*
+ * Asks for a block of tiles column by column: @rows of them @step apart, then the same from
+ * the next tile. With @tails, the last column's padding is cleared.
+ */
+void stream_block(struct stream *s, u32 tile, u32 step, u32 rows, u32 columns, bool tails)
+{
+	u32 to_top = 1 - rows * step, left = rows, last = s->last_tile;
+
+	for (u32 count = rows * columns; count;) {
+		u32 first = s->listed, now = ftt_min(count, s->list_limit - first);
+		u32 *at = &s->list[first], *end = at + now;
+
+		/* Without a branch, which would be mispredicted twice in every column. */
+		do {
+			u32 bottom = -(--left == 0);
+
+			*at++ = __builtin_expect(tile > last, 0) ? last : tile;
+			tile += step + (bottom & to_top);
+			left += bottom & rows;
+		} while (at != end);
+		count -= now;
+		if (__builtin_expect(tails && count < rows, 0)) {
+			u32 in_tail = ftt_min(now, rows - count);
+
+			s->list_tails |= ((1 << in_tail) - 1) << (first + now - in_tail);
+		}
+		s->listed = first + now;
+		if (s->listed == s->list_limit)
+			flush(s);
+	}
+}
+
+static bool is_delivered(struct stream *s)
+{
+	return (!s->receives && s->receivers.receivers ? s->told : s->pushed) == s->cb.count;
 }
 
 /* Waits until the operand is delivered and the output is on its way. */
 void stream_close(struct stream *s)
 {
-	close_batch(s);
-	ftt_wait((poll(s), s->pushed == s->cb.count), FTT_WAIT_NOC, s->cb.id);
-	if (s->receivers.owed)
-		ftt_multicast_wait(&s->receivers);
+	flush(s);
+	ftt_wait((poll(s), is_delivered(s)), FTT_WAIT_NOC, s->cb.id);
 	if (s->sink)
 		ftt_wait((sink_poll(s->sink), !s->sink->left), FTT_WAIT_CB_DATA, FTT_CB_OUT);
 }

@@ -3,12 +3,16 @@
 #ifndef STREAM_H
 #define STREAM_H
 
-#include <ftt/buffer.h>
+#include <ftt/sync.h>
+#include <ftt/tiles.h>
 
 #include "ops.h"
 
 #define BATCHES		4
-#define BATCH_TILES	8
+/* The first batch is short, so that computing starts early; B needs even less for that. */
+#define FIRST_BATCH_TILES 8
+#define FIRST_BATCHES	2
+#define EARLY_TILES	16
 
 /* Reads that share a NoC id, and lie side by side in the circular buffer. */
 struct batch {
@@ -19,8 +23,8 @@ struct batch {
 
 /* The output, which one of the two readers writes whenever it has to wait. */
 struct sink {
-	const struct ftt_buffer *buffer;
-	const struct ftt_tile_plan *plan;
+	struct ftt_tiles tiles;
+	const struct ftt_op_plan *op;
 	const struct part *part;
 	struct ftt_cb cb;
 	u32 left;		/* tiles still to write */
@@ -29,29 +33,42 @@ struct sink {
 };
 
 struct stream {
-	const struct ftt_buffer *buffer;
+	struct ftt_tiles tiles;
 	struct sink *sink;
 	struct ftt_cb cb;
-	u32 rows;		/* to read of each tile, or zero for all */
 	u32 tail_columns;
+	u32 last_tile;		/* stands in for the rows of A beyond its edge */
 	u32 pushed;
-	u32 oldest, open;	/* batches in flight, and the one being filled */
+	u32 oldest, next;	/* the batches in flight */
 	struct batch batch[BATCHES];
+
+	/* Tiles that have been asked for and not yet read. */
+	u32 listed, list_tails, list_limit;
+	u32 list[FTT_TILES_AT_ONCE];
 
 	/* Among cores that share the operand, one reads it and the others receive it. */
 	volatile struct ftt_share_words *words;
 	bool receives;
 	u32 sender;		/* for a receiver: its coordinate, */
-	u32 place;		/* this one's number among the receivers, */
-	u32 reported;		/* and what it last said that it had consumed */
+	u32 place;		/* and this one's number among the receivers */
+	u32 told;		/* the count that the other side was last given */
 	struct ftt_multicast receivers;
+	u16 coords[FTT_MAX_COLUMNS];	/* for the sender: the receivers, */
+	u32 sent;		/* the tiles that have gone to them, */
+	u32 send_address;	/* and where the next one is */
 };
 
 void sink_open(struct sink *sink, const struct ftt_op_plan *op, const struct part *part);
 void stream_open(struct stream *s, const struct ftt_op_plan *op, const struct part *part,
 		 enum ftt_op_cb operand, struct sink *sink);
-void stream_tile(struct stream *s, u32 tile, bool tail);
+void stream_block(struct stream *s, u32 tile, u32 step, u32 rows, u32 columns, bool tails);
 void stream_close(struct stream *s);
+
+/* Asks for @count tiles, @step apart. */
+static inline void stream_tiles(struct stream *s, u32 tile, u32 step, u32 count)
+{
+	stream_block(s, tile, step, count, 1, false);
+}
 
 /* A receiver only needs to know how many tiles will come. */
 static inline bool stream_skips(struct stream *s, u32 tiles)

@@ -11,18 +11,15 @@ DECLARE_PROTOCOL;
 
 struct inputs {
 	struct ftt_cb a, b;
-	bool pop_a, pop_b;	/* this is the last use of the pages being taken */
+	bool pop_a;		/* this is the last use of A's pages */
 };
 
 ftt_inline void pop(struct inputs *in)
 {
-	if (!in->pop_a && !in->pop_b)
-		return;
 	tt_drain();
 	if (in->pop_a)
 		ftt_cb_pop(&in->a);
-	if (in->pop_b)
-		ftt_cb_pop(&in->b);
+	ftt_cb_pop(&in->b);
 }
 
 /* The reader may be waiting for the pages that this thread is done with. */
@@ -61,48 +58,40 @@ ftt_inline void squares(struct inputs *in, u32 tiles)
 	}
 }
 
-ftt_inline void rewind(struct ftt_cb *cb, const struct ftt_cb *mark)
-{
-	cb->address = mark->address;
-	cb->count = mark->count;
-}
-
 /* The weights go to SrcA, where each serves all the block's rows. */
 ftt_inline void products(struct inputs *in, u32 rows, u32 kt)
 {
 	ftt_block_begin();
-	for (u32 k = 1; k <= kt; k++) {
+	for (u32 k = 0; k < kt; k++) {
 		ftt_unpack(TT_SRC_A, take(in, &in->b));
 		for (u32 row = 0; row < rows; row++)
 			ftt_unpack(TT_SRC_B, take(in, &in->a));
-		if (k % POP_INTERVAL == 0 || k == kt)
+		/* Not at the end of a block, where the thread has other work to hide. */
+		if (in->b.count % POP_INTERVAL == POP_INTERVAL / 2)
 			pop(in);
 	}
 }
 
 ftt_inline void panel(struct inputs *in, const struct ftt_tile_plan *plan, u32 rows, u32 columns)
 {
-	const struct ftt_cb panel_start = in->a;
+	const struct ftt_cb start = in->a;
 
 	for (u32 column = 0; column < columns; column++) {
-		const struct ftt_cb column_start = in->b;
-
-		if (plan->keep_a)
-			rewind(&in->a, &panel_start);
-		in->pop_a = !plan->keep_a || column == columns - 1;
-		for_each_block(at, count, rows) {
-			rewind(&in->b, &column_start);
-			in->pop_b = at + count == rows;
-			products(in, count, plan->kt);
+		if (plan->keep_a) {
+			in->a.address = start.address;
+			in->a.count = start.count;
 		}
+		in->pop_a = !plan->keep_a || column == columns - 1;
+		products(in, rows, plan->kt);
 	}
+	pop(in);
 }
 
 u32 entry(const u32 *args)
 {
 	const struct ftt_op_plan *op = (const struct ftt_op_plan *)args[0];
 	const struct ftt_tile_plan *plan = &op->tiles;
-	struct inputs in = { ftt_cb_open(FTT_CB_A), ftt_cb_open(FTT_CB_B), true, true };
+	struct inputs in = { ftt_cb_open(FTT_CB_A), ftt_cb_open(FTT_CB_B), true };
 	struct part part;
 
 	if (!find_part(plan, &part))

@@ -31,23 +31,26 @@ static struct tt_buffer random_matrix(const struct tt_group *group, uint32_t row
 	return dram;
 }
 
-static struct matmul prepare(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height)
+static struct matmul prepare(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height,
+			     uint32_t times)
 {
 	struct matmul job = { .group = group_of(width, height) };
-	struct drm_ftt_op op;
+	struct drm_ftt_op ops[times];
 
 	job.out = random_matrix(&job.group, m, n);
 	job.a = random_matrix(&job.group, m, k);
 	job.b = random_matrix(&job.group, k, n);
-	op = tt_op_matmul(tt_at(&job.out, 0), tt_at(&job.a, 0), tt_at(&job.b, 0), m, k, n,
-			  DRM_FTT_FORMAT_BF16);
-	job.list = list_of(&job.group, &op, 1);
+	for (uint32_t i = 0; i < times; i++)
+		ops[i] = tt_op_matmul(tt_at(&job.out, 0), tt_at(&job.a, 0), tt_at(&job.b, 0), m, k, n,
+				      DRM_FTT_FORMAT_BF16);
+	job.list = list_of(&job.group, ops, times);
 	return job;
 }
 
-static struct reply stats_of(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height)
+static struct reply stats_of(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height,
+			     uint32_t times)
 {
-	struct matmul job = prepare(m, k, n, width, height);
+	struct matmul job = prepare(m, k, n, width, height, times);
 	struct reply stats = measure(&job.group, job.list);
 
 	must(tt_destroy(card, job.list));
@@ -69,22 +72,32 @@ double dram_percent(const struct reply *stats, double bytes)
 	       (value(stats, "dram_millibytes_per_clock") / 1000);
 }
 
+/* What a second 512^3 product adds to a list, given the counts for a list of one. */
+static double one_more(const struct reply *one, uint32_t width, uint32_t height)
+{
+	struct reply two = stats_of(512, 512, 512, width, height, 2);
+
+	return value(&two, "clocks") - value(one, "clocks");
+}
+
 void bench_matmul(void)
 {
 	double weights = tt_tiled_bytes(DRM_FTT_FORMAT_BF16, 4096, 4096);
-	struct reply one = stats_of(512, 512, 512, 1, 1), stats;
+	struct reply one = stats_of(512, 512, 512, 1, 1, 1), stats;
 
 	figure("Matrix unit busy, 512^3 on one core", busy_percent(&one, 1), "%", ">=", 85, "modelled",
 	       "tt-metal: 80%; Foundry: 38.5%");
-	stats = stats_of(512, 512, 512, 4, 2);
-	figure("512^3 on 8 cores over one", value(&one, "clocks") / value(&stats, "clocks"), "times",
-	       ">=", 7, "modelled", "Foundry: 2.07");
-	stats = stats_of(1, 4096, 4096, 8, 4);
+	stats = stats_of(512, 512, 512, 4, 2, 1);
+	figure("512^3 on 8 cores over one, as an op in a list", one_more(&one, 1, 1) /
+	       one_more(&stats, 4, 2), "times", ">=", 7, "modelled", "Foundry: 2.07");
+	printf("  as a job of its own, with its two trips over PCIe: %.2f times\n",
+	       value(&one, "clocks") / value(&stats, "clocks"));
+	stats = stats_of(1, 4096, 4096, 8, 4, 1);
 	figure("1 x 4096 x 4096 on 32 cores, of peak DRAM bandwidth", dram_percent(&stats, weights),
 	       "%", ">=", 80, "modelled", "");
 	figure("The same: all DRAM reads over the weights", value(&stats, "dram_read_bytes") / weights,
 	       "times", "<=", 1.02, "counted", "");
-	stats = stats_of(2048, 2048, 2048, 8, 8);
+	stats = stats_of(2048, 2048, 2048, 8, 8, 1);
 	figure("Matrix units busy, 2048^3 on 64 cores", busy_percent(&stats, 64), "%", ">=", 85,
 	       "modelled", "tt-metal: 80%");
 }
@@ -92,7 +105,7 @@ void bench_matmul(void)
 /* On any chip library: how long the host takes over the job. */
 void bench_seconds(void)
 {
-	struct matmul job = prepare(512, 512, 512, 1, 1);
+	struct matmul job = prepare(512, 512, 512, 1, 1, 1);
 	double start = seconds();
 
 	run_list(&job.group, job.list);
@@ -107,7 +120,7 @@ void bench_shape(char **words)
 
 	for (size_t i = 0; i < ARRAY_SIZE(n); i++)
 		n[i] = strtoul(words[i], NULL, 10);
-	stats = stats_of(n[0], n[1], n[2], n[3], n[4]);
+	stats = stats_of(n[0], n[1], n[2], n[3], n[4], 1);
 	printf("%.0f clocks, matrix units %.1f%% busy, DRAM reads at %.1f%% of peak (modelled)\n",
 	       value(&stats, "clocks"), busy_percent(&stats, n[3] * n[4]),
 	       dram_percent(&stats, value(&stats, "dram_read_bytes")));

@@ -39,6 +39,20 @@ ftt_inline u32 ftt_buffer_phase(const struct ftt_buffer *buffer, u64 offset)
 	return (buffer->offset + offset) % 64;
 }
 
+/* 2^32 over the golden ratio. */
+#define FTT_STRIPE_SPREAD	0x9e3779b9
+
+/*
+ * The bank of the stripe at @place in @row. If every row started at bank 0, a column of
+ * tiles would often lie in one bank; this turns the rows evenly for any stride.
+ */
+ftt_inline u32 ftt_stripe_bank(u32 row, u32 place, u32 banks, u32 spread)
+{
+	u32 bank = place + (u32)((u64)(row * spread) * banks >> 32);
+
+	return bank - (banks & -(bank >= banks));
+}
+
 /**
  * ftt_read_id() - Like ftt_read(), counted under an id of your choice.
  * @buffer: The buffer.

@@ -120,6 +120,15 @@ ftt_inline bool ftt_gives_up(void)
 	return true;
 }
 
+ftt_inline bool ftt_keeps_waiting(u32 why)
+{
+	u32 said = ftt_self->wait, stop = ftt_core->stop;
+
+	if (said != why)
+		ftt_self->wait = why;
+	return !stop || !ftt_gives_up();
+}
+
 /**
  * ftt_wait() - Poll until a condition holds, or end the kernel if the job is stopped.
  * @condition: Evaluated after a fence each time.
@@ -127,17 +136,10 @@ ftt_inline bool ftt_gives_up(void)
  * @detail: Likewise.
  */
 #define ftt_wait(condition, kind, detail) do {					\
-	bool waited = false;							\
-										\
-	for (ftt_fence(); !(condition); ftt_fence()) {				\
-		if (!waited)							\
-			ftt_self->wait = (kind) | (detail) << FTT_WAIT_DETAIL_SHIFT; \
-		waited = true;							\
-		if (ftt_gives_up())						\
-			break;							\
-	}									\
-	if (waited)								\
-		ftt_self->wait = FTT_WAIT_NONE;					\
+	do									\
+		ftt_fence();							\
+	while (!(condition) && ftt_keeps_waiting((kind) | (detail) << FTT_WAIT_DETAIL_SHIFT)); \
+	ftt_self->wait = FTT_WAIT_NONE;						\
 } while (0)
 
 /**

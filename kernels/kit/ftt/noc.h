@@ -19,9 +19,8 @@ enum ftt_noc_id {
 	FTT_ID_SIGNAL,
 	FTT_ID_MULTICAST,
 	FTT_ID_FIRMWARE,
-	FTT_ID_RELEASE,
 	FTT_ID_TABLE,
-	FTT_ID_USER,		/* this and the seven after it are free */
+	FTT_ID_USER = 8,	/* this and the seven after it are free */
 };
 
 #define FTT_NOC_READ		(FTT_NIU_ACKNOWLEDGE | FTT_NIU_STATIC_VC | FTT_NIU_VC(1))
@@ -40,9 +39,16 @@ struct ftt_niu_command {
 	u32 busy;
 };
 
-/* Each processor has its own command slot on both NIUs. */
+/* BRISC and NCRISC each have a command slot on both NIUs; the other two are the firmware's. */
 #define ftt_niu(noc) \
 	((volatile struct ftt_niu_command *)(FTT_NIU(noc) + FTT_NIU_SLOT(FTT_PROCESSOR)))
+
+/* A slot stays busy only on a NoC that has hung, which no request to stop could cross. */
+ftt_inline void ftt_niu_wait(u32 noc)
+{
+	while (__builtin_expect(ftt_niu(noc)->busy, 0))
+		;
+}
 
 /* A write goes from target to return; a read or an atomic, too, so its ends are swapped. */
 ftt_inline void ftt_niu_issue(u32 noc, u32 control, u32 id, u32 coord, u64 remote, u32 local,
@@ -53,8 +59,7 @@ ftt_inline void ftt_niu_issue(u32 noc, u32 control, u32 id, u32 coord, u64 remot
 	volatile struct ftt_niu_address *there = control & FTT_NIU_WRITE ? &niu->ret : &niu->target;
 	u32 own = ftt_core->coord;
 
-	if (niu->busy)
-		ftt_wait(!niu->busy, FTT_WAIT_NOC, id);
+	ftt_niu_wait(noc);
 	there->low = remote;
 	there->high = remote >> 32;
 	there->coord = coord;
@@ -160,13 +165,13 @@ void ftt_l1_fill(u32 to, u32 value, u32 bytes);
  * @corners: As the NIU wants them.
  * @receivers: Its cores, other than this one.
  * @idle: What the NIU's count will be once all is acknowledged.
- * @owed: At most this many acknowledgements are still to come.
+ * @flying: Whether some acknowledgements may still be to come.
  */
 struct ftt_multicast {
 	u32 corners;
 	u32 receivers;
 	u32 idle;
-	u32 owed;
+	bool flying;
 };
 
 /**
@@ -177,19 +182,32 @@ struct ftt_multicast {
  * @width: Its columns.
  * @height: Its rows.
  *
- * Multicasts on one NoC must not cross. They stay within the rectangle if BRISC sends
- * from its top left core, or NCRISC from its bottom right one.
+ * Two multicasts that meet at a router can hang the NoC. One stays within its rectangle
+ * if BRISC sends from its top left core, or NCRISC from its bottom right one.
  */
 void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width, u32 height);
 
 /**
- * ftt_multicast() - Start writing to every other core of the rectangle.
+ * ftt_multicast() - Start writing to the rectangle, once the last write is acknowledged.
  * @mc: The state.
  * @to: The address there.
  * @from: The address here.
  * @bytes: 1 to 16384.
  */
 void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes);
+
+/**
+ * ftt_multicast_done() - Whether every receiver has acknowledged all that was sent.
+ * @mc: The state.
+ *
+ * Return: True if so.
+ */
+ftt_inline bool ftt_multicast_done(struct ftt_multicast *mc)
+{
+	if (mc->flying && ftt_niu_pending(FTT_NOC, FTT_ID_MULTICAST) == mc->idle)
+		mc->flying = false;
+	return !mc->flying;
+}
 
 /**
  * ftt_multicast_wait() - Wait for every receiver's acknowledgement; do so before returning.

@@ -10,16 +10,26 @@ ftt_inline u32 ftt_semaphore_address(s32 id)
 	return ftt_core->semaphores + (FTT_BARRIER_SEMAPHORES + id) * FTT_SEMAPHORE_BYTES;
 }
 
-/* The old value comes back into a word that nothing reads. */
-ftt_inline void ftt_atomic_add(u32 noc, u32 id, u32 coord, u32 address, u32 value)
+/* Adds to the word at one address on several cores. The old values go where nothing reads. */
+ftt_inline void ftt_atomic_add(u32 noc, const u16 *coords, u32 count, u32 address, u32 value)
 {
 	volatile struct ftt_niu_command *niu = ftt_niu(noc);
+	u32 own = ftt_core->coord;
 
-	if (niu->busy)
-		ftt_wait(!niu->busy, FTT_WAIT_NOC, id);
+	if (!count)
+		return;
+	ftt_niu_wait(noc);
 	niu->operand = value;
-	ftt_niu_issue(noc, FTT_NOC_ATOMIC, id, coord, address, (u32)&ftt_core->discard,
+	ftt_niu_issue(noc, FTT_NOC_ATOMIC, FTT_ID_SIGNAL, coords[0], address, (u32)&ftt_core->discard,
 		      FTT_NIU_ATOMIC_ADD);
+	for (u32 i = 1; i < count; i++) {
+		u32 coord = coords[i];
+
+		ftt_niu_wait(noc);
+		niu->target.coord = coord;
+		niu->ret.coord = own;
+		niu->busy = 1;
+	}
 }
 
 /**

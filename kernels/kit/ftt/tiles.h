@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* Moves many tiles of one buffer at a time, at a fraction of ftt_read()'s cost for each. */
+#ifndef FTT_TILES_H
+#define FTT_TILES_H
+
+#include <ftt/buffer.h>
+
+#define FTT_TILES_AT_ONCE	16
+
+/* A bf16 tile is four faces of 16 x 16: top left, top right, bottom left, bottom right. */
+#define FTT_FACE_DIM		16
+#define FTT_FACE_ROW_BYTES	32
+#define FTT_FACE_BYTES		512
+
+/**
+ * struct ftt_tiles - A buffer of tiles, with its banks' tables at hand in private RAM.
+ * @buffer: The buffer.
+ * @tile_bytes: The size of a tile.
+ * @thin_bytes: What is moved of each of its two upper faces, or zero for all of it.
+ * @start: Its first tile's place in the stripes, in units of 64 bytes.
+ * @banks: Stripes in a row of them; zero for a host buffer.
+ * @reciprocal: 2^32 / @banks, rounded up.
+ * @row_bytes: From a stripe to the next in its bank.
+ * @spread: For ftt_stripe_bank().
+ * @bank: Each one's address and coordinate.
+ */
+struct ftt_tiles {
+	const struct ftt_buffer *buffer;
+	u32 tile_bytes;
+	u32 thin_bytes;
+	u32 start;
+	u32 banks;
+	u32 reciprocal;
+	u32 row_bytes;
+	u32 spread;
+	struct {
+		u32 address, coord;
+	} bank[FTT_MAX_BANKS];
+};
+
+/**
+ * ftt_tiles_open() - Prepare to move a buffer's tiles.
+ * @tiles: The state.
+ * @buffer: The buffer, aligned as a matrix must be.
+ * @tile_bytes: The size of a tile: a multiple of 64, at most 2048.
+ * @rows: Zero to move whole tiles; or, in bf16, how many of the first 16 rows.
+ */
+void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u32 tile_bytes,
+		    u32 rows);
+
+/**
+ * ftt_tiles_move() - Start reading or writing some tiles, which lie side by side in L1.
+ * @tiles: The buffer.
+ * @control: FTT_NOC_READ or FTT_NOC_WRITE.
+ * @numbers: Which tiles.
+ * @count: How many; 1 to FTT_TILES_AT_ONCE.
+ * @l1: The first one's address, a multiple of 64.
+ * @id: For ftt_noc_done() and ftt_noc_wait(). At most three calls may be unfinished under it.
+ */
+void ftt_tiles_move(const struct ftt_tiles *tiles, u32 control, const u32 *numbers, u32 count,
+		    u32 l1, u32 id);
+
+#endif

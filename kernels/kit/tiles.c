@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* The inner loop of every stream of tiles. It must fit NCRISC's 512 bytes of cached code. */
+#include <ftt/tiles.h>
+
+#define UNIT		64
+#define STRIPE_UNITS	(FTT_STRIPE_BYTES / UNIT)
+
+void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u32 tile_bytes,
+		    u32 rows)
+{
+	u32 coord = buffer->where;
+
+	tiles->buffer = buffer;
+	tiles->tile_bytes = tile_bytes;
+	tiles->thin_bytes = rows * FTT_FACE_ROW_BYTES;
+	if (buffer->kind == FTT_BUFFER_INTERLEAVED) {
+		tiles->start = buffer->offset / UNIT;
+		tiles->banks = ftt_group->banks;
+		tiles->reciprocal = ftt_group->bank_reciprocal;
+		tiles->row_bytes = FTT_STRIPE_BYTES;
+		tiles->spread = FTT_STRIPE_SPREAD;
+#pragma GCC unroll 8
+		for (u32 i = 0; i < FTT_MAX_BANKS; i++) {
+			tiles->bank[i].address = buffer->bank_address[i];
+			tiles->bank[i].coord = ftt_group->bank_coord[FTT_NOC][i];
+		}
+		return;
+	}
+	if (buffer->kind == FTT_BUFFER_BANK)
+		coord = ftt_group->bank_coord[FTT_NOC][buffer->where];
+	else if (buffer->kind == FTT_BUFFER_OWN_L1)
+		coord = ftt_core->coord;
+	/* Contiguous memory is two banks whose stripes alternate. */
+	tiles->start = 0;
+	tiles->banks = buffer->kind == FTT_BUFFER_HOST ? 0 : 2;
+	tiles->reciprocal = 1U << 31;
+	tiles->row_bytes = 2 * FTT_STRIPE_BYTES;
+	tiles->spread = 0;
+	for (u32 i = 0; i < 2; i++) {
+		tiles->bank[i].address = buffer->address + buffer->offset + i * FTT_STRIPE_BYTES;
+		tiles->bank[i].coord = coord;
+	}
+}
+
+static __attribute__((__noinline__)) void move_host(const struct ftt_tiles *tiles, u32 control,
+						    const u32 *numbers, u32 count, u32 l1, u32 id)
+{
+	void (*start)(const struct ftt_buffer *buffer, u64 offset, u32 l1, u32 bytes, u32 id) =
+		control == FTT_NOC_READ ? ftt_read_id : ftt_write_id;
+
+	for (u32 i = 0; i < count; i++, l1 += tiles->tile_bytes) {
+		u64 offset = (u64)numbers[i] * tiles->tile_bytes;
+
+		start(tiles->buffer, offset, l1, tiles->thin_bytes ?: tiles->tile_bytes, id);
+		if (tiles->thin_bytes)
+			start(tiles->buffer, offset + FTT_FACE_BYTES, l1 + FTT_FACE_BYTES,
+			      tiles->thin_bytes, id);
+	}
+}
+
+/* A slot whose other registers are set for the whole call. */
+struct slot {
+	volatile struct ftt_niu_address *here, *there;
+	u32 own;
+};
+
+/* The slot's state is loaded first, and has arrived by the time that the address is known. */
+ftt_inline void move(const struct ftt_tiles *tiles, struct slot slot, u32 stripe, u32 within,
+		     u32 local, u32 bytes)
+{
+	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
+	u32 busy = niu->busy;
+	u32 row = (u64)stripe * tiles->reciprocal >> 32;
+	u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks, tiles->spread);
+	u32 remote = tiles->bank[bank].address + row * tiles->row_bytes + within;
+	u32 coord = tiles->bank[bank].coord;
+
+	asm volatile("" : "+r"(busy) : "r"(remote));
+	if (__builtin_expect(busy, 0))
+		ftt_niu_wait(FTT_NOC);
+	slot.there->low = remote;
+	slot.there->coord = coord;
+	slot.here->low = local;
+	slot.here->coord = slot.own;
+	niu->bytes = bytes;
+	niu->busy = 1;
+}
+
+/* Tiles that may straddle stripes, or of which only some rows move. */
+static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *restrict tiles,
+						      struct slot slot, const u32 *numbers,
+						      u32 count, u32 l1)
+{
+	for (const u32 *end = numbers + count; numbers != end; numbers++, l1 += tiles->tile_bytes) {
+		u32 unit = tiles->start + *numbers * (tiles->tile_bytes / UNIT), local = l1;
+		u32 left = tiles->thin_bytes ?: tiles->tile_bytes, second_face = tiles->thin_bytes;
+
+		for (;;) {
+			u32 within = unit % STRIPE_UNITS * UNIT;
+			u32 bytes = ftt_min(FTT_STRIPE_BYTES - within, left);
+
+			move(tiles, slot, unit / STRIPE_UNITS, within, local, bytes);
+			left -= bytes;
+			if (!(left | second_face))
+				break;
+			if (!left) {
+				bytes = l1 + FTT_FACE_BYTES - local;
+				left = second_face;
+				second_face = 0;
+			}
+			unit += bytes / UNIT;
+			local += bytes;
+		}
+	}
+}
+
+void ftt_tiles_move(const struct ftt_tiles *restrict tiles, u32 control, const u32 *numbers,
+		    u32 count, u32 l1, u32 id)
+{
+	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
+	const struct slot slot = {
+		control & FTT_NIU_WRITE ? &niu->target : &niu->ret,
+		control & FTT_NIU_WRITE ? &niu->ret : &niu->target,
+		ftt_core->coord,
+	};
+	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
+
+	if (!tiles->banks) {
+		move_host(tiles, control, numbers, count, l1, id);
+		return;
+	}
+	ftt_niu_wait(FTT_NOC);
+	niu->target.high = 0;
+	niu->ret.high = 0;
+	niu->tag = id << FTT_NIU_ID_SHIFT;
+	niu->control = control;
+	if (tiles->thin_bytes | (tiles->tile_bytes ^ FTT_STRIPE_BYTES) | tiles->start % STRIPE_UNITS) {
+		move_pieces(tiles, slot, numbers, count, l1);
+		return;
+	}
+	do {
+		move(tiles, slot, first + *numbers, 0, l1, FTT_STRIPE_BYTES);
+		l1 += FTT_STRIPE_BYTES;
+	} while (++numbers != end);
+}
