@@ -13,7 +13,7 @@
 
 struct leader {
 	struct core *core;
-	struct ftt_multicast members;
+	struct ftt_multicaster members;
 };
 
 static void fetch(u64 from, u32 to, u32 bytes, u32 id)

@@ -4,6 +4,6 @@
 
 u32 entry(const u32 *args)
 {
-	ftt_printf("%lu + %lu = %lu\n", args[0], ftt_core_index(), args[0] + ftt_core_index());
+	ftt_printf("%u + %u = %u\n", args[0], ftt_core_index(), args[0] + ftt_core_index());
 	return 0;
 }

@@ -124,7 +124,7 @@ static const struct {
 				   TT_RELEASE_B },
 };
 
-void ftt_math_select(enum ftt_math math, bool thin)
+void ftt_math_select(enum ftt_math_op math, bool thin)
 {
 	const struct phase *phase = operations[math].phase[thin];
 	u32 instruction = operations[math].instruction, replay = TT_REPLAY(0, phase->length);

@@ -42,7 +42,7 @@ void ftt_l1_fill(u32 to, u32 value, u32 bytes)
 	}
 }
 
-void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width, u32 height)
+void ftt_multicast_open(struct ftt_multicaster *mc, u32 column, u32 row, u32 width, u32 height)
 {
 	u32 first = ftt_core_at(column, row);
 	u32 last = ftt_core_at(column + width - 1, row + height - 1);
@@ -56,7 +56,7 @@ void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width
 	mc->flying = false;
 }
 
-void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes)
+void ftt_multicast(struct ftt_multicaster *mc, u32 to, u32 from, u32 bytes)
 {
 	if (!mc->receivers)
 		return;
@@ -68,7 +68,7 @@ void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes)
 	mc->flying = true;
 }
 
-void ftt_multicast_wait(struct ftt_multicast *mc)
+void ftt_multicast_wait(struct ftt_multicaster *mc)
 {
 	if (mc->flying)
 		ftt_wait(ftt_multicast_done(mc), FTT_WAIT_NOC, FTT_ID_MULTICAST);

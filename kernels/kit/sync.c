@@ -19,7 +19,7 @@ void ftt_barrier(void)
 	u32 round = ++ftt_self->barriers, everyone = round * (ftt_group->cores - 1);
 	/* The corner from which this NoC's multicast stays within the group. */
 	u32 root = FTT_NOC ? ftt_core_at(width - 1, height - 1) : ftt_core_at(0, 0);
-	struct ftt_multicast all;
+	struct ftt_multicaster all;
 
 	ftt_write_wait();
 	if (ftt_core->coord != root) {

@@ -111,7 +111,7 @@ void stream_open(struct stream *s, const struct ftt_op_plan *op, const struct pa
 	s->list_limit = operand == FTT_CB_A ? FIRST_BATCH_TILES : FIRST_BATCH_TILES / 2;
 	s->receives = false;
 	s->told = 0;
-	s->receivers = (struct ftt_multicast){};
+	s->receivers = (struct ftt_multicaster){};
 	if (plan->multicast >> operand & 1) {
 		s->words = (struct ftt_share_words *)&op->share[operand];
 		share(s, plan, part, operand);

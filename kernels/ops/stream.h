@@ -52,7 +52,7 @@ struct stream {
 	u32 sender;		/* for a receiver: its coordinate, */
 	u32 place;		/* and this one's number among the receivers */
 	u32 told;		/* the count that the other side was last given */
-	struct ftt_multicast receivers;
+	struct ftt_multicaster receivers;
 	u16 coords[FTT_MAX_COLUMNS];	/* for the sender: the receivers, */
 	u32 sent;		/* the tiles that have gone to them, */
 	u32 send_address;	/* and where the next one is */

@@ -119,7 +119,7 @@ ftt_inline void ftt_dst_commit(struct ftt_dst *dst)
 }
 
 /**
- * enum ftt_math - What ftt_math() does to the selected tile.
+ * enum ftt_math_op - What ftt_math() does to the selected tile.
  * @FTT_MATH_ADD: Sets it to SrcA + SrcB.
  * @FTT_MATH_MUL: Adds SrcA * SrcB, elementwise.
  * @FTT_MATH_MUL_ROW: Adds SrcA times the first row of SrcB.
@@ -127,7 +127,7 @@ ftt_inline void ftt_dst_commit(struct ftt_dst *dst)
  *	until ftt_release_a().
  * @FTT_MATH_MATMUL_BFP4: The same in half the time, when SrcA is Bfp4_b.
  */
-enum ftt_math {
+enum ftt_math_op {
 	FTT_MATH_ADD,
 	FTT_MATH_MUL,
 	FTT_MATH_MUL_ROW,
@@ -140,7 +140,7 @@ enum ftt_math {
  * @math: The operation.
  * @thin: Compute only the first eight rows of each tile.
  */
-void ftt_math_select(enum ftt_math math, bool thin);
+void ftt_math_select(enum ftt_math_op math, bool thin);
 
 /**
  * ftt_math() - Compute one tile at full precision, and give back its sources.

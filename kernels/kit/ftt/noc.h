@@ -161,13 +161,13 @@ void ftt_noc_store(u32 coord, u64 to, u32 value);
 void ftt_l1_fill(u32 to, u32 value, u32 bytes);
 
 /**
- * struct ftt_multicast - A rectangle that this processor writes to. Use one at a time.
+ * struct ftt_multicaster - A rectangle that this processor writes to. Use one at a time.
  * @corners: As the NIU wants them.
  * @receivers: Its cores, other than this one.
  * @idle: What the NIU's count will be once all is acknowledged.
  * @flying: Whether some acknowledgements may still be to come.
  */
-struct ftt_multicast {
+struct ftt_multicaster {
 	u32 corners;
 	u32 receivers;
 	u32 idle;
@@ -185,7 +185,7 @@ struct ftt_multicast {
  * Two multicasts that meet at a router can hang the NoC. One stays within its rectangle
  * if BRISC sends from its top left core, or NCRISC from its bottom right one.
  */
-void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width, u32 height);
+void ftt_multicast_open(struct ftt_multicaster *mc, u32 column, u32 row, u32 width, u32 height);
 
 /**
  * ftt_multicast() - Start writing to the rectangle, once the last write is acknowledged.
@@ -194,7 +194,7 @@ void ftt_multicast_open(struct ftt_multicast *mc, u32 column, u32 row, u32 width
  * @from: The address here.
  * @bytes: 1 to 16384.
  */
-void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes);
+void ftt_multicast(struct ftt_multicaster *mc, u32 to, u32 from, u32 bytes);
 
 /**
  * ftt_multicast_done() - Whether every receiver has acknowledged all that was sent.
@@ -202,7 +202,7 @@ void ftt_multicast(struct ftt_multicast *mc, u32 to, u32 from, u32 bytes);
  *
  * Return: True if so.
  */
-ftt_inline bool ftt_multicast_done(struct ftt_multicast *mc)
+ftt_inline bool ftt_multicast_done(struct ftt_multicaster *mc)
 {
 	if (mc->flying && ftt_niu_pending(FTT_NOC, FTT_ID_MULTICAST) == mc->idle)
 		mc->flying = false;
@@ -213,6 +213,6 @@ ftt_inline bool ftt_multicast_done(struct ftt_multicast *mc)
  * ftt_multicast_wait() - Wait for every receiver's acknowledgement; do so before returning.
  * @mc: The state.
  */
-void ftt_multicast_wait(struct ftt_multicast *mc);
+void ftt_multicast_wait(struct ftt_multicaster *mc);
 
 #endif

@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The manual. Any warning, Sphinx's or kernel-doc's, is an error.
+
+.PHONY: docs
+docs:
+	tools/deps rig docs
+	LINUX_SOURCE=$$(tools/vm/kernel source) srctree=. KDOC_WERROR=1 \
+		/usr/bin/python3 -B -m sphinx -q -W --keep-going Documentation $(B)/docs
+	echo 'The manual is $(B)/docs/index.html'
