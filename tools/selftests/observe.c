@@ -139,7 +139,7 @@ TEST(sensors_are_in_hwmons_units_and_never_all_ones, .needs = NEEDS_MODEL)
 	CHECK_EQ(atol(text_of(HWMON "curr1_input")), 25000);
 	CHECK_EQ(atol(text_of(HWMON "power1_input")), 18000000);
 	CHECK_EQ(atol(text_of(HWMON "power2_input")), 45000000);
-	CHECK(!strcmp(text_of(HWMON "power2_label"), "board\n"));
+	CHECK(!strcmp(text_of(HWMON "power2_label"), "board power\n"));
 	sim("fault telemetry %u %u", TAG_TEMPERATURE, (u32)(int)(-12.5 * (1 << 16)));
 	CHECK_EQ(atol(text_of(HWMON "temp1_input")), -12500);
 	sim("fault telemetry %u %u", TAG_TEMPERATURE, UINT32_MAX);
@@ -157,7 +157,7 @@ TEST(a_sensor_that_the_firmware_lacks_is_absent, .needs = NEEDS_MODEL)
 	unbind_card();
 	sim("clear");
 	CHECK_EQ(bind_card(), 0);
-	CHECK(!strcmp(text_of(HWMON "curr1_label"), "core\n"));
+	CHECK(!strcmp(text_of(HWMON "curr1_label"), "core current\n"));
 }
 
 TEST(debugfs_shows_windows_heaps_and_groups)
@@ -202,6 +202,16 @@ TEST(tracepoints_follow_a_job_and_its_groups_end)
 		trace = strstr(trace, wanted[i]);
 		CHECK(trace);
 	}
+}
+
+TEST(a_sensor_of_a_wedged_chip_gives_an_error, .needs = NEEDS_MODEL)
+{
+	int sensor = SYS(open_match(HWMON "temp1_input"));
+
+	sim("fault noc-wedge");
+	CHECK(!reread(sensor) && errno == EIO);
+	OK(tt_reset(open_card()));
+	CHECK_EQ(atol(text_of(HWMON "temp1_input")), 40000);
 }
 
 static void reset_card(void *unused)

@@ -201,6 +201,7 @@ operations:
       doc: |
         Have the events that this socket receives name the processes that the
         caller may see. A socket has no pid namespace, so until then they name none.
+        Without CAP_SYS_PTRACE a user may have 64 such sockets; more get EMFILE.
       attribute-set: foundry_tt
       do: {}
     -

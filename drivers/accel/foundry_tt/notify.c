@@ -11,6 +11,8 @@
 
 /* Room for every attribute of an event but its sentence. */
 #define EVENT_BYTES	256
+/* Each listener costs an event one pass over the group's sockets, and a recovery waits for that. */
+#define MAX_PER_USER	64
 
 struct listener {
 	struct list_head link;
@@ -41,20 +43,36 @@ static void forget(struct listener *listener)
 	kfree(listener);
 }
 
+static u32 count_listeners(kuid_t user, const struct listener *except)
+{
+	struct listener *listener;
+	u32 count = 0;
+
+	list_for_each_entry(listener, &listeners, link)
+		count += listener != except && uid_eq(listener->viewer.cred->euid, user);
+	return count;
+}
+
 int ftt_notify_identify(struct sk_buff *request, struct genl_info *info)
 {
-	struct listener *listener = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT), *earlier;
-
-	if (!listener)
-		return -ENOMEM;
-	listener->sk = NETLINK_CB(request).sk;
-	listener->viewer = ftt_viewer_of(request);
-	sock_hold(listener->sk);
-	get_pid_ns(listener->viewer.pid_ns);
-	get_cred(listener->viewer.cred);
+	struct ftt_viewer viewer = ftt_viewer_of(request);
+	struct sock *sk = NETLINK_CB(request).sk;
+	struct listener *listener, *earlier;
 
 	guard(mutex)(&listeners_lock);
-	earlier = find_listener(listener->sk);
+	earlier = find_listener(sk);
+	if (!viewer.privileged && count_listeners(viewer.cred->euid, earlier) >= MAX_PER_USER) {
+		GENL_SET_ERR_MSG_FMT(info, "a user may identify at most %u sockets", MAX_PER_USER);
+		return -EMFILE;
+	}
+	listener = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT);
+	if (!listener)
+		return -ENOMEM;
+	listener->sk = sk;
+	listener->viewer = viewer;
+	sock_hold(sk);
+	get_pid_ns(viewer.pid_ns);
+	get_cred(viewer.cred);
 	if (earlier)
 		forget(earlier);
 	list_add(&listener->link, &listeners);

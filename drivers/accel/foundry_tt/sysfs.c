@@ -57,12 +57,13 @@ struct sensor {
 	int divisor;
 };
 
+/* lm-sensors uses labels as the keys of one JSON object, so no two are the same. */
 static const struct sensor sensors[][2] = {
 	[hwmon_temp] = { { FTT_TAG_TEMPERATURE, "die", MILLI_PER_UNIT, TEMPERATURE_ONE } },
-	[hwmon_in] = { { FTT_TAG_MILLIVOLTS, "core", 1, 1 } },
-	[hwmon_curr] = { { FTT_TAG_AMPERES, "core", MILLI_PER_UNIT, 1 } },
-	[hwmon_power] = { { FTT_TAG_WATTS, "core", MICRO_PER_UNIT, 1 },
-			  { FTT_TAG_BOARD_WATTS, "board", MICRO_PER_UNIT, 1 } },
+	[hwmon_in] = { { FTT_TAG_MILLIVOLTS, "core voltage", 1, 1 } },
+	[hwmon_curr] = { { FTT_TAG_AMPERES, "core current", MILLI_PER_UNIT, 1 } },
+	[hwmon_power] = { { FTT_TAG_WATTS, "core power", MICRO_PER_UNIT, 1 },
+			  { FTT_TAG_BOARD_WATTS, "board power", MICRO_PER_UNIT, 1 } },
 };
 
 static const struct hwmon_channel_info * const channels[] = {

@@ -8,11 +8,12 @@ import re
 import select
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 from guest import BLOCKED, BRISC, FAIL_ON_CORE, NOBODY, info, needs_model, simctl, unbound, until
 from harness import FTT, TOP, Skip, case, ftt, main, table
@@ -21,9 +22,11 @@ from terminal import Terminal
 # The kernel's own client, which knows nothing but the spec.
 sys.path.append(os.environ["LINUX"] + "/tools/net/ynl")
 ynl = importlib.import_module("lib.ynl")
-family = ynl.YnlFamily(f"{TOP}/Documentation/netlink/specs/foundry_tt.yaml", schema="")
+SPEC = f"{TOP}/Documentation/netlink/specs/foundry_tt.yaml"
+family = ynl.YnlFamily(SPEC, schema="")
 
 PATIENCE = 60
+NETLINK_GENERIC = 16
 TIMES_OUT = ["run", *BLOCKED, "--timeout-ms=50"]
 FAILS = ["run", BRISC, FAIL_ON_CORE, "--arg=0", "--arg=7"]
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
@@ -68,7 +71,7 @@ def busy(cores: int, *command: Any) -> Iterator[Any]:
 
 def listeners() -> int:
     rows = map(str.split, Path("/proc/net/netlink").read_text().splitlines()[1:])
-    return sum(row[1] == "16" and int(row[3], 16).bit_count() == 2 for row in rows)
+    return sum(int(row[1]) == NETLINK_GENERIC and int(row[3], 16).bit_count() == 2 for row in rows)
 
 
 @contextmanager
@@ -95,6 +98,15 @@ def fail(*command: Any) -> int:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         assert process.wait() == 1
     return process.pid
+
+
+def check_refused(request: Callable[[], object], error: int, says: str) -> None:
+    try:
+        request()
+    except ynl.NlError as refusal:
+        assert refusal.error == error and says in refusal.nl_msg.extack["msg"], refusal
+    else:
+        assert False, "it was accepted"
 
 
 @case
@@ -126,12 +138,7 @@ def netlink_lists_more_clients_than_one_message_holds() -> None:
     "a stray attribute": ("identify", {"pid": 1}, [], errno.EINVAL, "Unknown attribute"),
 })
 def netlink_explains_a_refusal(op: str, request: Any, dump: Any, error: int, says: str) -> None:
-    try:
-        (family.dump if dump else family.do)(op, request)
-    except ynl.NlError as refusal:
-        assert refusal.error == error and says in refusal.nl_msg.extack["msg"], refusal
-    else:
-        assert False, "it was accepted"
+    check_refused(lambda: (family.dump if dump else family.do)(op, request), error, says)
 
 
 @case
@@ -189,13 +196,36 @@ def process_ids_are_those_of_the_listeners_namespace() -> None:
 
 @case
 def a_socket_that_has_not_identified_itself_hears_of_no_process() -> None:
-    other = ynl.YnlFamily(f"{TOP}/Documentation/netlink/specs/foundry_tt.yaml", schema="")
+    other = ynl.YnlFamily(SPEC, schema="")
     with other.sock:
         other.ntf_subscribe("events")
         fail(FTT, *TIMES_OUT)
         other.check_ntf()
     event, = (each["msg"] for each in other.async_msg_queue)
     assert event["event"] == event["cause"] == "timeout" and "pid" not in event, event
+
+
+@case
+def a_user_may_identify_only_so_many_sockets() -> None:
+    other = ynl.YnlFamily(SPEC, schema="")
+    other.sock.close()
+
+    def identify() -> Any:
+        other.sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, NETLINK_GENERIC)
+        other.sock.setsockopt(ynl.Netlink.SOL_NETLINK, ynl.Netlink.NETLINK_CAP_ACK, 1)
+        other.sock.setsockopt(ynl.Netlink.SOL_NETLINK, ynl.Netlink.NETLINK_EXT_ACK, 1)
+        other.do("identify", {})
+        return other.sock
+
+    os.seteuid(NOBODY)
+    try:
+        sockets = [identify() for _ in range(64)]
+        other.do("identify", {})
+        check_refused(identify, errno.EMFILE, "at most 64 sockets")
+        sockets.pop().close()
+        identify()
+    finally:
+        os.seteuid(0)
 
 
 @case
@@ -259,6 +289,8 @@ def a_slow_listener_is_told_of_its_loss_and_goes_on() -> None:
 def lm_sensors_lists_the_card() -> None:
     chips = json.loads(subprocess.check_output(["sensors", "-j", "foundry_tt-*"]))
     assert [chip["die"]["temp1_input"] for chip in chips.values()] == [40] * len(info()["cards"])
+    inputs = list(Path("/sys/class/hwmon").glob("*/*_input"))
+    assert sum(len(chip.keys() - {"Adapter"}) for chip in chips.values()) == len(inputs), chips
 
 
 def square_of_ones(side: int) -> str:
