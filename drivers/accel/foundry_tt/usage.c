@@ -58,7 +58,7 @@ bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt
 	};
 	task = pid_task(owner->pid, PIDTYPE_TGID);
 	if (task) {
-		owner->uid = task_euid(task);
+		owner->uid = __task_cred(task)->euid;
 		get_task_comm(owner->comm, task);
 	}
 	return true;
