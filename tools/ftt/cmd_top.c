@@ -4,7 +4,9 @@
 #include <ctype.h>
 #include <curses.h>
 #include <locale.h>
+#include <poll.h>
 #include <pwd.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -182,12 +184,29 @@ static int lines_scrolled(int key)
 	}
 }
 
+/* Returns ERR if there was none in time. Signals outside @mask end the wait. */
+static int next_key(u32 ms, const sigset_t *mask)
+{
+	struct pollfd keys = { isatty(STDIN_FILENO) ? STDIN_FILENO : -1, POLLIN, 0 };
+	struct timespec patience = { ms / 1000, ms % 1000 * 1000000 };
+	int key = keys.fd < 0 ? ERR : getch();
+
+	if (key == ERR && ppoll(&keys, 1, &patience, mask) && keys.fd >= 0)
+		key = getch();
+	return key;
+}
+
 /* Returns zero or one of libnl's errors. */
 static int watch(struct sample *sample, struct family *family, u32 interval_ms)
 {
 	const char *no_color = getenv("NO_COLOR");
+	sigset_t resize, usual;
 	int err = 0, top = 0;
 
+	/* getch() would sleep through a resize that came just before it. */
+	sigemptyset(&resize);
+	sigaddset(&resize, SIGWINCH);
+	sigprocmask(SIG_BLOCK, &resize, &usual);
 	coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 		   use_default_colors() == OK;
 	for (size_t i = 0; coloured && i < ARRAY_SIZE(colours); i++)
@@ -196,15 +215,12 @@ static int watch(struct sample *sample, struct family *family, u32 interval_ms)
 	noecho();
 	curs_set(0);
 	keypad(stdscr, true);
-	timeout(interval_ms);
+	nodelay(stdscr, true);
 	while (!err) {
-		int key = ERR;
+		int key;
 
 		top = show(sample, top);
-		if (isatty(STDIN_FILENO))
-			key = getch();
-		else
-			napms(interval_ms);
+		key = next_key(interval_ms, &usual);
 		/* After a hangup that was ignored, there is no terminal any more. */
 		if (key == 'q' || !isatty(STDOUT_FILENO))
 			break;
