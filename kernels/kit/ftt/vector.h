@@ -9,7 +9,6 @@
 
 #include <ftt/compute.h>
 
-#define FTT_VECTOR_ROWS		4
 #define FTT_VECTOR_COLUMNS	8
 /* How many registers it takes to hold four whole rows of a tile. */
 #define FTT_VECTOR_QUARTERS	4
