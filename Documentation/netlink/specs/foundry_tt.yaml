@@ -10,7 +10,7 @@ doc: |
   The cards of the foundry_tt driver, their clients, and what happens to them.
 
   A caller may see a process if it is in the caller's pid namespace, and if it
-  has the caller's effective user or the caller has CAP_SYS_PTRACE.
+  has the effective user that opened the socket or the caller has CAP_SYS_PTRACE.
 
 definitions:
   -

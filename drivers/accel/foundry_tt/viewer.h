@@ -5,13 +5,14 @@
 
 #include <linux/pid_namespace.h>
 #include <net/genetlink.h>
+#include <net/sock.h>
 
 #include "event.h"
 
 /**
  * struct ftt_viewer - The sender of a request.
  * @pid_ns: Its pid namespace.
- * @cred: Its user and user namespace.
+ * @cred: Who opened its socket, since a set-uid program can be handed one to read or write.
  * @privileged: It may see other users' processes.
  */
 struct ftt_viewer {
@@ -25,7 +26,7 @@ static inline struct ftt_viewer ftt_viewer_of(const struct sk_buff *request)
 {
 	return (struct ftt_viewer){
 		.pid_ns = task_active_pid_ns(current),
-		.cred = current_cred(),
+		.cred = NETLINK_CB(request).sk->sk_socket->file->f_cred,
 		.privileged = netlink_capable(request, CAP_SYS_PTRACE),
 	};
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Prints, as SVG, the screen of ftt top while three jobs run. It runs in a guest.
+"""Prints, as SVG, the screen of ftt top while a matmul and tt-llama run.
 
-usage: picture.py MODEL TOKENIZER, which are tt-llama's.
+usage: tools/vm/run -- python3 -B tools/test/ftt/picture.py MODEL TOKENIZER >Documentation/top.svg
 """
 import itertools
 import subprocess
@@ -16,7 +16,7 @@ import numpy
 from harness import FTT
 from terminal import Terminal
 
-LINES, COLUMNS = 15, 76
+LINES, COLUMNS = 14, 76
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 BACKGROUND = "#1c1f26"
 COLOURS = {"default": "#d8dee9", "green": "#8fd18a", "cyan": "#7ccbdd", "brown": "#ebcb8b",
@@ -57,13 +57,12 @@ with ExitStack() as stack:
     scratch = stack.enter_context(tempfile.TemporaryDirectory())
     matrix = f"{scratch}/a.npy"
     numpy.save(matrix, numpy.ones((1024, 1024), "f"))
-    for_ever = [matrix, matrix, "-o", f"{scratch}/b.npy", "--repeat=9999999"]
-    for command in ([FTT, "op", "matmul", *for_ever, "--cores=32"],
-                    [FTT, "op", "add", *for_ever, "--cores=12"],
+    for command in ([FTT, "op", "matmul", matrix, matrix, "-o", f"{scratch}/b.npy",
+                     "--repeat=9999999", "--cores=32"],
                     ["tt-llama", *sys.argv[1:], "--cores=8"]):
         job = stack.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL,
                                                    stderr=subprocess.DEVNULL))
         stack.callback(job.kill)
     terminal = stack.enter_context(Terminal([FTT, "top"], LINES, COLUMNS, NO_COLOR=""))
-    terminal.wait_for(r"(?m)(^\w +\d+ .* (100|[5-9]\d)% +[\d.]+[KM] .*\n?){3}")
+    terminal.wait_for(r"(?m)(^\w +\d+ .* (100|[5-9]\d)% +[\d.]+[KM] .*\n?){2}")
     draw(terminal.screen)

@@ -65,8 +65,10 @@ def busy(cores: int, *command: Any) -> Iterator[Any]:
 
     with running(*command, f"--cores={cores}", stdout=subprocess.DEVNULL) as process:
         until(find)
-        yield find()[0]
-    until(lambda: not any(cores_of(card["cores"]) for card in family.dump("card-get", {})))
+        client, = find()
+        yield client
+    until(lambda: not cores_of(client["cores"]) &
+          cores_of(family.do("card-get", {"card": client["card"]})["cores"]))
 
 
 def listeners() -> int:
@@ -142,6 +144,14 @@ def netlink_explains_a_refusal(op: str, request: Any, dump: Any, error: int, say
 
 
 @case
+def netlink_explains_an_attribute_of_the_wrong_size() -> None:
+    other = ynl.YnlFamily(SPEC, schema="")
+    other.attr_sets["foundry_tt"]["card"].yaml["type"] = "u8"
+    with other.sock:
+        check_refused(lambda: other.do("card-get", {"card": 0}), errno.EINVAL, "attribute length")
+
+
+@case
 def a_timeout_is_an_event_and_shows_in_fdinfo_meanwhile() -> None:
     with listening("--json") as listener:
         with busy(2, FTT, "run", *BLOCKED, "--timeout-ms=1500") as client:
@@ -175,6 +185,18 @@ def another_users_process_is_hidden() -> None:
     with busy(3, FTT, "run", *BLOCKED):
         screen = subprocess.check_output([*program, "top"], text=True)
     assert re.search(r"(?m)^A +- - +3 +- +- +- +- +\(hidden\)$", screen), screen
+
+
+@case
+def a_socket_sees_no_more_than_the_user_who_opened_it() -> None:
+    os.seteuid(NOBODY)
+    try:
+        other = ynl.YnlFamily(SPEC, schema="")
+    finally:
+        os.seteuid(0)
+    with other.sock, open("/dev/accel/accel0", "rb"):
+        client, = other.dump("client-get", {})
+        assert "pid" not in client and "pid" in clients()[0], client
 
 
 @case
