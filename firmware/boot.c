@@ -7,12 +7,6 @@
 /* Long enough for anything that was in flight at the reset to have landed. */
 #define SETTLE_POLLS	100000
 
-/* Writes a word of the host's struct ftt_reports. */
-void report(u32 offset, u32 value)
-{
-	ftt_noc_store(FTT_NOC_PCIE, boot_info->reports + offset, boot_info->nonce + value);
-}
-
 static void find_place(void)
 {
 	u32 coord = ftt_word(FTT_NIU(0) + FTT_NIU_COORD) % (1 << 2 * FTT_NOC_Y_SHIFT);

@@ -9,6 +9,8 @@
 #include <foundry_tt/queue.h>
 #include <ftt/core.h>
 
+#include "ring.h"
+
 /*
  * The kit is built for BRISC. Code that other processors run too finds its words through
  * tp, and uses none of the kit's waits.
@@ -27,7 +29,6 @@ struct signal_words {
 };
 
 #define signals		((volatile struct signal_words *)(ftt_core + 1))
-#define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
 #define program_info	((const struct ftt_program_info *)FTT_L1_PROGRAM)
 
 #define SIGNAL_ADDRESS_BITS	13
@@ -70,7 +71,6 @@ void barrier(struct core *core);
 /* boot.c */
 _Noreturn void entry_brisc(void);
 _Noreturn void entry_worker(u32 processor);
-void report(u32 offset, u32 value);
 
 /* health.c */
 bool health_check(void);

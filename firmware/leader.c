@@ -7,8 +7,6 @@
 
 #include "firmware.h"
 
-#define control	((volatile struct ftt_queue_control *)FTT_L1_QUEUE)
-#define ring	((volatile struct ftt_slot *)FTT_L1_RING)
 #define chunk	((const struct ftt_chunk *)FTT_L1_CHUNK)
 
 struct leader {
@@ -104,11 +102,11 @@ void lead(struct core *core)
 {
 	struct leader leader = { .core = core };
 
-	for (u32 taken = 0;;) {
-		volatile struct ftt_slot *slot = &ring[taken % FTT_RING_SLOTS];
+	for (u32 job = 0;; job++) {
+		const volatile struct ftt_slot *slot = ring_slot(job);
 
-		ftt_wait(control->doorbell != taken, FTT_WAIT_NONE, 0);
+		ftt_wait(ring_holds(job), FTT_WAIT_NONE, 0);
 		run_list(&leader, slot->address, slot->bytes);
-		report(offsetof(struct ftt_reports, completed), ++taken);
+		ring_complete(job);
 	}
 }

@@ -315,3 +315,25 @@ int ftt_elf_parse(struct ftt_elf *elf, const void *blob, size_t size, struct ftt
 	*elf = parsed;
 	return 0;
 }
+
+/**
+ * ftt_elf_section() - Find a section by its name.
+ * @blob: A file that ftt_elf_parse() has accepted.
+ * @size: Its length.
+ * @name: The section's.
+ * @data: Its bytes, inside @blob.
+ * @bytes: How many; zero if there is no such section.
+ * @why: The reason for a refusal.
+ *
+ * Return: Zero, or -EINVAL if the section leaves the file.
+ */
+int ftt_elf_section(const void *blob, size_t size, const char *name, const void **data,
+		    size_t *bytes, struct ftt_reason *why)
+{
+	struct span found = {};
+	int err = find_section((struct span){ blob, size }, name, &found, why);
+
+	*data = found.at;
+	*bytes = found.size;
+	return err;
+}

@@ -46,6 +46,8 @@ struct ftt_elf {
 };
 
 int ftt_elf_parse(struct ftt_elf *elf, const void *blob, size_t size, struct ftt_reason *why);
+int ftt_elf_section(const void *blob, size_t size, const char *name, const void **data,
+		    size_t *bytes, struct ftt_reason *why);
 
 static inline const struct ftt_segment *ftt_elf_text(const struct ftt_elf *elf)
 {

@@ -15,6 +15,9 @@ SECTIONS {
 	.text FTT_L1_SLAB(FTT_PROCESSOR) : {
 		*(.text.entry .text.*.entry)
 		*(.text .text.* .rodata .rodata.* .srodata .srodata.*)
+#ifdef FTT_MORE_TEXT	/* from a script that includes this one */
+		FTT_MORE_TEXT
+#endif
 		. = ALIGN(16);
 	} :text
 	. = FTT_PRIVATE_RAM;

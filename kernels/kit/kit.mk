@@ -5,6 +5,7 @@
 #
 #   FTT_CFLAGS        more compiler flags
 #   FTT_STACK_CHECK   1 checks the stack at every call; 0 only when the kernel returns
+#   FTT_INDIRECT      a pattern for functions called through pointers, to count their stack
 #   FTT_OUT           a prefix for the images, such as build/
 
 FTT_KIT := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
@@ -41,7 +42,8 @@ define ftt_link
 	@$(FTT_CC) -DFTT_PROCESSOR=$(ftt_number_$(1)) $(FTT_CHECK_$(FTT_STACK_CHECK)) \
 		$(FTT_CFLAGS) -fcallgraph-info=su -dumpdir $@.tmp/ $(3) $(FTT_SOURCES) \
 		$(FTT_LDFLAGS) -T $@.tmp/link.lds -lgcc -o $@
-	@$(FTT_CROSS)size -A $@ | awk -v image=$@ -f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
+	@$(FTT_CROSS)size -A $@ | awk -v image=$@ -v indirect='$(FTT_INDIRECT)' \
+		-f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
 	@rm -rf $@.tmp
 endef
 

@@ -18,11 +18,16 @@ function deepest(name,    callees, count, i, depth, most) {
 
 $1 == ".text" { text = $2 }
 $1 == ".data" || $1 == ".bss" { data += $2 }
+$1 ~ /^\.overlay/ && $2 { overlays = overlays ", " substr($1, 2) " " $2 }
 $1 == "node:" && match($0, /[0-9]+ bytes \(/) { frame[$4] = substr($0, RSTART) + 0 }
 $1 == "edge:" { calls[$4] = calls[$4] " " $6 }
 
 END {
 	stack = deepest("\"entry\"")
-	printf "  KERNEL  %s: text %d, data %d, stack %d%s\n", image, text, data, stack,
-		open_ended ? " and recursion" : ""
+	# At worst, one of these is called from the deepest place.
+	for (name in frame)
+		if (indirect && name ~ indirect && deepest(name) > beyond)
+			beyond = deepest(name)
+	printf "  KERNEL  %s: text %d, data %d, stack %d%s%s\n", image, text, data, stack + beyond,
+		open_ended ? " and recursion" : "", overlays
 }

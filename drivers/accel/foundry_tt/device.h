@@ -20,11 +20,12 @@
  *
  * Outermost first:
  *
- * 1. &ftt_device.reset_lock
- * 2. &ftt_scrub.lock, an arena's lock, &ftt_device.groups_lock or the netlink listeners'
- * 3. &ftt_hw.arc_lock
- * 4. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
- * 5. &ftt_queue.lock or &ftt_pool.lock, which spin
+ * 1. &ftt_device.service_lock
+ * 2. &ftt_device.reset_lock
+ * 3. &ftt_scrub.lock, an arena's lock, &ftt_device.groups_lock or the netlink listeners'
+ * 4. &ftt_hw.arc_lock
+ * 5. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
+ * 6. &ftt_queue.lock, &ftt_pool.lock or &ftt_card.lock, which spin
  *
  * drm_dev_enter() keeps DMA memory from being released. It is shared by all DRM devices,
  * so it is never held while waiting for a job or for cores.
@@ -40,6 +41,8 @@
  * @pool: Its cores.
  * @heaps: Its banks.
  * @scrub: Zeroes new memory.
+ * @service_lock: Protects @service.
+ * @service: What its in-kernel clients share, while it has any.
  * @reset_lock: Read to boot or stop cores; written to change the next three fields.
  * @down: Zero, or the errno with which new groups are refused.
  * @epoch: One more than the number of times that the card's state was lost.
@@ -63,6 +66,8 @@ struct ftt_device {
 	struct ftt_pool pool;
 	struct ftt_heap heaps[FTT_MAX_BANKS];
 	struct ftt_scrub scrub;
+	struct mutex service_lock;
+	struct ftt_card *service;
 
 	struct rw_semaphore reset_lock;
 	int down;

@@ -79,6 +79,7 @@ static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
 	fdev->epoch = 1;
 	fdev->recover = ftt_recover;
 	fdev->notify = ftt_notify;
+	mutex_init(&fdev->service_lock);
 	init_rwsem(&fdev->reset_lock);
 	INIT_WORK(&fdev->reset_work, ftt_reset_work);
 	mutex_init(&fdev->groups_lock);

@@ -147,8 +147,9 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 
 	guard(spinlock_bh)(&queue->lock);
 	poll_card(queue);
+	/* A doorbell that was put off must not keep an idle core waiting, or time its job out. */
 	if (!queue->cause)
-		push_jobs(queue, !list_empty(&queue->held));
+		push_jobs(queue, !list_empty(&queue->held) || queue->completed == queue->rung);
 	job = first_job(&queue->running);
 	age = ktime_get() - queue->started;
 	if (job && age > (s64)job->timeout_ms * NSEC_PER_MSEC)

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A core's side of its queue: slots that the host writes, and reports that it reads. */
+#ifndef FIRMWARE_RING_H
+#define FIRMWARE_RING_H
+
+#include <foundry_tt/queue.h>
+#include <ftt/noc.h>
+
+#define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
+
+/* Writes a word of the host's struct ftt_reports. */
+static inline void report(u32 offset, u32 value)
+{
+	ftt_noc_store(FTT_NOC_PCIE, boot_info->reports + offset, boot_info->nonce + value);
+}
+
+/* Jobs are counted from zero at boot. This one is at most the first that has not been seen. */
+ftt_inline bool ring_holds(u32 job)
+{
+	return ((volatile struct ftt_queue_control *)FTT_L1_QUEUE)->doorbell != job;
+}
+
+ftt_inline const void *ring_slot(u32 job)
+{
+	return (const void *)(FTT_L1_RING + job % FTT_RING_SLOTS * FTT_SLOT_BYTES);
+}
+
+/* Tells the host that a job is over, which frees its slot. */
+ftt_inline void ring_complete(u32 job)
+{
+	report(offsetof(struct ftt_reports, completed), job + 1);
+}
+
+#endif
