@@ -67,7 +67,7 @@ static attr_t style_of(char mark)
 {
 	if (!isalnum(mark))
 		return mark && mark != MARK_FREE ? A_BOLD : A_NORMAL;
-	return A_REVERSE | (coloured ? COLOR_PAIR(1 + (mark - 1) % ARRAY_SIZE(colours)) : 0);
+	return A_REVERSE | (coloured ? COLOR_PAIR(1 + abs(mark - 'A') % ARRAY_SIZE(colours)) : 0);
 }
 
 static void draw_bytes(u64 bytes)

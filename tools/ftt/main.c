@@ -12,7 +12,7 @@ static const struct command {
 	{ "elf", cmd_elf, "Check and describe a kernel image, without a card" },
 	{ "run", cmd_run, "Run a program" },
 	{ "top", cmd_top, "Watch the cards and who uses them" },
-	{ "events", cmd_events, "Print timeouts, failures and resets as they happen" },
+	{ "events", cmd_events, "Print failures and resets as they happen" },
 	{ "dump", cmd_dump, "Decode a crash dump" },
 	{ "reset", cmd_reset, "Reset a chip, ending all its work" },
 };

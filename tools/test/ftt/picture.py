@@ -4,10 +4,12 @@
 usage: tools/vm/run -- python3 -B tools/test/ftt/picture.py MODEL TOKENIZER >Documentation/top.svg
 """
 import itertools
+import re
 import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from operator import attrgetter
 from typing import Any, Iterator
 from xml.sax.saxutils import escape
 
@@ -16,7 +18,7 @@ import numpy
 from harness import FTT
 from terminal import Terminal
 
-LINES, COLUMNS = 14, 76
+LINES, COLUMNS = 14, 72
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 BACKGROUND = "#1c1f26"
 COLOURS = {"default": "#d8dee9", "green": "#8fd18a", "cyan": "#7ccbdd", "brown": "#ebcb8b",
@@ -24,18 +26,19 @@ COLOURS = {"default": "#d8dee9", "green": "#8fd18a", "cyan": "#7ccbdd", "brown":
 
 
 def draw_line(y: int, cells: list[Any]) -> Iterator[str]:
-    """Every character has a position of its own, so that any font keeps the columns."""
-    for (fg, reverse, bold), group in itertools.groupby(
-            enumerate(cells), lambda each: (each[1].fg, each[1].reverse, each[1].bold)):
-        run = [(x * CELL_WIDTH, cell.data) for x, cell in group]
+    """Every word has a position of its own, so that any font keeps the columns."""
+    x = 0
+    for (fg, reverse, bold), run in itertools.groupby(cells, attrgetter("fg", "reverse", "bold")):
+        text = "".join(cell.data for cell in run)
         if reverse:
-            yield (f'<rect x="{run[0][0]}" y="{y}" width="{len(run) * CELL_WIDTH}" '
+            yield (f'<rect x="{x}" y="{y}" width="{len(text) * CELL_WIDTH}" '
                    f'height="{CELL_HEIGHT}" fill="{COLOURS[fg]}" shape-rendering="crispEdges"/>')
-        if ink := [(x, character) for x, character in run if character != " "]:
-            yield (f'<text x="{" ".join(str(x) for x, _ in ink)}" y="{y + CELL_HEIGHT - 5}" '
+        if words := "".join(f'<text x="{x + word.start() * CELL_WIDTH}">{escape(word[0])}</text>'
+                            for word in re.finditer(r"\S+", text)):
+            yield (f'<g transform="translate(0 {y + CELL_HEIGHT - 5})" '
                    f'fill="{BACKGROUND if reverse else COLOURS[fg]}" '
-                   f'font-weight="{"bold" if bold else "normal"}">'
-                   f'{escape("".join(character for _, character in ink))}</text>')
+                   f'font-weight="{"bold" if bold else "normal"}">{words}</g>')
+        x += len(text) * CELL_WIDTH
 
 
 def draw(screen: Any) -> None:
@@ -64,5 +67,5 @@ with ExitStack() as stack:
                                                    stderr=subprocess.DEVNULL))
         stack.callback(job.kill)
     terminal = stack.enter_context(Terminal([FTT, "top"], LINES, COLUMNS, NO_COLOR=""))
-    terminal.wait_for(r"(?m)(^\w +\d+ .* (100|[5-9]\d)% +[\d.]+[KM] .*\n?){2}")
+    terminal.wait_for(r"(?m)(^\w +\d+ .* (100|[89]\d)% +[\d.]+[KM] .*\n?){2}")
     draw(terminal.screen)
