@@ -26,3 +26,8 @@ TESTING += $(SELFTEST_KERNELS)/plain/debug.brisc.elf $(SELFTEST_KERNELS)/plain/s
 $(SELFTEST_KERNELS)/plain/%.brisc.elf: $(addprefix tools/selftests/kernels/,plain/plain.ld variables.c)
 	$(call say,KERNEL)
 	$(FTT_CROSS)gcc -march=rv32im -mabi=ilp32 -O2 -nostdlib $(if $(filter debug,$*),-g3,-s) -T $^ -o $@
+
+# The dispatcher with the tests' own operations, in a directory that firmware can be loaded from.
+TESTING += $(SELFTEST_KERNELS)/foundry_tt/calls.elf
+$(SELFTEST_KERNELS)/foundry_tt/calls.elf: $(CALLS_DEPS) $(wildcard tools/selftests/kernels/calls/*)
+	$(link_calls)

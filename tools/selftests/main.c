@@ -95,6 +95,8 @@ static void restore(void)
 	int fd;
 
 	clear_faults();
+	if (!glob("/sys/module/foundry_tt/holders/*", 0, NULL, &(glob_t){}))
+		CHECK_EQ(shell("rmmod $(ls /sys/module/foundry_tt/holders)"), 0);
 	for (size_t i = 0; i < parameters.gl_pathc; i++)
 		write_file(parameters.gl_pathv[i], "%s", parameter_values[i]);
 	/* A card that came back under another number would mislead the tests after it. */

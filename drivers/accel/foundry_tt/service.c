@@ -91,6 +91,8 @@ static void prepare(struct ftt_card *card, struct ftt_work *work)
 	u32 calls = work->calls;
 	int err = work->status ?: work->prepare(work);
 
+	if (card->filling)
+		fail(work, err && err != -EAGAIN ? err : -EINVAL);
 	card->filling = false;
 	/* Without progress it has not run out, and would only be called for ever. */
 	if (err == -EAGAIN && !work->status &&
