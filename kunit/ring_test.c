@@ -59,7 +59,38 @@ TEST_ROWS(token)
 		KUNIT_EXPECT_EQ(test, ftt_ring_token(row->nonce, completed), row->token);
 }
 
+static const struct {
+	const char *name;
+	u64 first;
+	u32 nonce;
+} laps_rows[] = {
+	{ "from the start", 1, 5000 },
+	{ "the token wraps", 1, -2 * SLOTS },
+	{ "the counters wrap", WRAP - 2 * SLOTS - 3, 5000 },
+};
+
+/* A host that keeps the ring full and a core that empties it unevenly, for several laps. */
+TEST_ROWS(laps)
+{
+	u32 *ring = kunit_kcalloc(test, SLOTS, sizeof(*ring), GFP_KERNEL), job = row->first;
+	u64 pushed = row->first, completed = pushed;
+	struct rnd_state random = seeded(7);
+
+	KUNIT_ASSERT_NOT_NULL(test, ring);
+	while (completed < row->first + 6 * SLOTS) {
+		for (u32 room = ftt_ring_space(pushed, completed, SLOTS); room; room--, pushed++)
+			ring[ftt_ring_slot(pushed, SLOTS)] = pushed;
+		KUNIT_ASSERT_EQ(test, pushed - completed, SLOTS);
+		for (u32 left = below(&random, SLOTS / 2); left; left--, job++)
+			KUNIT_ASSERT_EQ(test, ring[job % SLOTS], job);
+		KUNIT_ASSERT_TRUE(test, ftt_ring_complete(row->nonce, &completed, pushed,
+							  row->nonce + job));
+		KUNIT_ASSERT_EQ(test, (u32)completed, job);
+	}
+}
+
 static struct kunit_case cases[] = {
+	ROWS(laps),
 	ROWS(counters),
 	ROWS(token),
 	{}

@@ -32,6 +32,7 @@ void bench_launch(void);
 void bench_memory(void);
 void bench_matmul(void);
 void bench_llama(void);
+void bench_calls(void);
 void bench_seconds(void);
 void bench_shape(char **words);
 

@@ -99,6 +99,7 @@ int main(int argc, char **argv)
 		{ "memory", bench_memory },
 		{ "matmul", bench_matmul },
 		{ "llama", bench_llama },
+		{ "calls", bench_calls },
 		{ "seconds", bench_seconds },
 	};
 
@@ -114,5 +115,5 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(2, "usage: ftt-bench launch|memory|matmul|llama|seconds, or shape M K N WIDTH HEIGHT");
+	errx(2, "usage: ftt-bench launch|memory|matmul|llama|calls|seconds, or shape M K N WIDTH HEIGHT");
 }

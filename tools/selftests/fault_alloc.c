@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "fault.h"
+#include "kclient.h"
 
 #define KNOBS		"/sys/kernel/debug/"
 #define BYTES		(32 * KIB)
@@ -169,6 +169,30 @@ TEST(every_ioctl_survives_each_failed_allocation, .needs = NEEDS_DEBUG, .seconds
 	try_each_failure("submit", try_submit, 0);
 	check_matmul(&other);
 	bystander_finish(bystander);
+}
+
+TEST(getting_a_card_in_the_kernel_survives_each_failed_allocation, .needs = NEEDS_DEBUG)
+{
+	int client = open_client(), err;
+	u32 refusals = 0, left = 0;
+
+	fd = open_card();
+	allow_failures();
+	for (u32 n = 1; !left; n++) {
+		context("allocation %u", n);
+		fail_nth(n);
+		err = try_hold(client, 0, NULL);
+		left = end_countdown();
+		refusals += !!err;
+		if (!err) {
+			check_works(client);
+			close(client);
+			client = open_client();
+		}
+		CHECK_EQ(card_info(fd).free_cores, card_info(fd).cores);
+	}
+	CHECK_EQ(err, 0);
+	CHECK_OP(refusals, >, 5);
 }
 
 /*
