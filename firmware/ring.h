@@ -8,11 +8,7 @@
 
 #define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
 
-/* Writes a word of the host's struct ftt_reports. */
-static inline void report(u32 offset, u32 value)
-{
-	ftt_noc_store(FTT_NOC_PCIE, boot_info->reports + offset, boot_info->nonce + value);
-}
+void report(u32 offset, u32 value);
 
 /* Jobs are counted from zero at boot. This one is at most the first that has not been seen. */
 ftt_inline bool ring_holds(u32 job)
