@@ -53,8 +53,9 @@ guest_command() {
 	else
 		guest+=(-smp 2)
 	fi
+	# After a bus reset Linux waits for a faster port to report its link, which QEMU's never does.
 	for ((card = 0; card < cards; card++)); do
-		guest+=(-device "pcie-root-port,id=port$card,chassis=$((card + 1))" -device
+		guest+=(-device "pcie-root-port,id=port$card,chassis=$((card + 1)),x-speed=5" -device
 			"{\"driver\": \"vfio-user-pci\", \"id\": \"card$card\", \"bus\": \"port$card\",
 			\"socket\": {\"type\": \"unix\", \"path\": \"$run/card$card.socket\"}}")
 	done
