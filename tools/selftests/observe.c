@@ -122,8 +122,8 @@ TEST(sysfs_agrees_with_the_query)
 
 	CHECK(!strncmp(text_of(DEVICE "board_type"), info.board, strlen(info.board)));
 	CHECK_EQ(strtoull(text_of(DEVICE "serial_number"), NULL, 16), info.serial);
-	CHECK_EQ(sscanf(text_of(DEVICE "firmware_version"), "%u.%u.%u.%u", &part[0], &part[1],
-			&part[2], &part[3]), 4);
+	CHECK(sscanf(text_of(DEVICE "firmware_version"), "%u.%u.%u.%u", &part[0], &part[1],
+		     &part[2], &part[3]) == 4);
 	CHECK_EQ(part[0] << 24 | part[1] << 16 | part[2] << 8 | part[3], info.firmware_version);
 }
 
@@ -169,12 +169,12 @@ TEST(debugfs_shows_windows_heaps_and_groups)
 
 	new_buffer(fd, MIB, DRM_FTT_PLACE_BANK, 1);
 	OK(EXECUTE(&group, { .type = DRM_FTT_OP_NOP }));
-	CHECK_EQ(sscanf(text_of(DEBUGFS "groups"), "%*[^\n] %*u %*u %u %u %llu %llu", &width, &height,
-			&client, &submitted), 4);
+	CHECK(sscanf(text_of(DEBUGFS "groups"), "%*[^\n] %*u %*u %u %u %llu %llu", &width, &height,
+		     &client, &submitted) == 4);
 	CHECK_EQ(width * height, 2);
 	CHECK_EQ(client, figure(fd, "drm-client-id:"));
 	CHECK_EQ(submitted, 1);
-	CHECK_EQ(sscanf(text_of(DEBUGFS "heaps"), "%*[^\n] %*[^\n] 1 %llu", &used), 1);
+	CHECK(sscanf(text_of(DEBUGFS "heaps"), "%*[^\n] %*[^\n] 1 %llu", &used) == 1);
 	CHECK_EQ(used, MIB);
 	CHECK(strstr(text_of(DEBUGFS "windows"), " queue "));
 	OK(tt_destroy(fd, group.handle));

@@ -171,7 +171,7 @@ TEST(shared_operands_with_ragged_edges_are_right)
 		long long launching;
 
 		OK(tt_group_create_shape(fd, &group, cases[i].width, cases[i].height,
-					 i % 2 ? MOST_L1_BYTES : 0, 0));
+					 i % 2 * MOST_L1_BYTES, 0));
 		/* The first has the program loaded, and the second counts what launching takes. */
 		multicasts_to_solve(&group, (struct problem)MATMUL(1, 1, 1, BF16));
 		launching = multicasts_to_solve(&group, (struct problem)MATMUL(1, 1, 1, BF16));

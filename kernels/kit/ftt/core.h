@@ -136,9 +136,9 @@ ftt_inline bool ftt_keeps_waiting(u32 why)
  * @detail: Likewise.
  */
 #define ftt_wait(condition, kind, detail) do {					\
-	do									\
+	do {									\
 		ftt_fence();							\
-	while (!(condition) && ftt_keeps_waiting((kind) | (detail) << FTT_WAIT_DETAIL_SHIFT)); \
+	} while (!(condition) && ftt_keeps_waiting((kind) | (detail) << FTT_WAIT_DETAIL_SHIFT)); \
 	ftt_self->wait = FTT_WAIT_NONE;						\
 } while (0)
 

@@ -57,8 +57,9 @@ ftt_inline void ftt_vector_store(u32 reg, u32 place)
  */
 ftt_inline void ftt_vector_constant(u32 reg, float value)
 {
-	u32 bits = (union { float value; u32 bits; }){ value }.bits;
+	u32 bits;
 
+	__builtin_memcpy(&bits, &value, sizeof(bits));
 	tt_issue(TT_SFPLOADI_HIGH(reg, bits >> 16));
 	if (bits & UINT16_MAX)
 		tt_issue(TT_SFPLOADI_LOW(reg, bits & UINT16_MAX));

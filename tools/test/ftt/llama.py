@@ -27,8 +27,8 @@ BOUND = 0.03
 
 
 def run(*words: object, status: int = 0, says: str = "", **options: Any) -> bytes:
-    done = subprocess.run([*map(str, words)], **{"stdout": subprocess.PIPE} | options,
-                          stderr=subprocess.PIPE)
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run([*map(str, words)], stderr=subprocess.PIPE, **options)
     errors = done.stderr.decode()
     assert done.returncode == status and re.search(says, errors), (done.returncode, errors)
     assert "\x1b" not in errors
@@ -99,7 +99,8 @@ def stories260K_picks_what_the_reference_does(prompt: str) -> None:
     expected = model.logits(tokens[:-1])[-60:]
     got = card_logits(checkpoint, tokens[:-1])[-60:]
     differs = got.argmax(1) != tokens[-60:]
-    print(f"# {differs.sum()} of 60 differ; the worst logit is off by {abs(got - expected).max():.3f}")
+    worst = abs(got - expected).max()
+    print(f"# {differs.sum()} of 60 differ; the worst logit is off by {worst:.3f}")
     assert (margins(expected)[differs] <= TIE).all()
 
 

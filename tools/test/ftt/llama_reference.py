@@ -39,7 +39,8 @@ def block_float(weights: Any, bits: int, run: int) -> Any:
     for first in range(0, run, 16):
         block = runs[:, first:first + 16]
         unit = 2.0 ** (np.frexp(abs(block).max(1, keepdims=True))[1] - bits)
-        block[:] = np.sign(block) * np.minimum(np.floor(abs(block) / unit + 0.5), 2**bits - 1) * unit
+        steps = np.minimum(np.floor(abs(block) / unit + 0.5), 2**bits - 1)
+        block[:] = np.sign(block) * steps * unit
     return runs.reshape(weights.shape)
 
 
@@ -110,7 +111,8 @@ class Model:
         x = w["embedding"][tokens]
         for layer in range(self.shape.layers):
             h = rms_norm(x, w["attention_norm"][layer])
-            q, k, v = ((h @ w[name][layer].T).reshape(count, -1, head) for name in ("wq", "wk", "wv"))
+            q, k, v = ((h @ w[name][layer].T).reshape(count, -1, head)
+                       for name in ("wq", "wk", "wv"))
             k, v = (t.repeat(self.shape.heads // self.shape.kv_heads, 1) for t in (rotate(k), v))
             scores = np.einsum("phd,thd->hpt", rotate(q), k) / np.sqrt(head) + future
             shares = np.exp(scores - scores.max(-1, keepdims=True))
@@ -163,7 +165,8 @@ class Tokenizer:
         tokens: list[int] = []
         for character in map(str.encode, text and " " + text):
             known = character in self.tokens
-            tokens += [self.tokens[character]] if known else [FIRST_BYTE_TOKEN + b for b in character]
+            tokens += ([self.tokens[character]] if known else
+                       [FIRST_BYTE_TOKEN + b for b in character])
         while True:
             joined = (self.pieces[a][0] + self.pieces[b][0] for a, b in zip(tokens, tokens[1:]))
             merges = [(-self.pieces[self.tokens[piece]][1], at, self.tokens[piece])

@@ -174,7 +174,7 @@ def a_failure_is_an_event_whose_process_name_stays_text() -> None:
 
 @case
 def another_users_process_is_hidden() -> None:
-    program = [*AS_NOBODY, copy_of_ftt()]
+    program: list[Any] = [*AS_NOBODY, copy_of_ftt()]
     with listening("--json", program=program) as listener:
         fail(FTT, *FAILS)
         expect(listener, event="failure", cause="kernel", pid=None, comm=None, message=None)
