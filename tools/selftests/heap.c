@@ -126,7 +126,7 @@ TEST(an_interleaved_buffer_is_striped_over_every_bank, .needs = NEEDS_MODEL)
 {
 	int fd = open_card();
 	struct tt_group group = new_group(fd, 1, 0);
-	u32 banks = card_info(fd).dram_banks;
+	u32 banks = card_info(fd).dram_banks, first[2] = {};
 	struct tt_buffer buffer;
 
 	/* The banks' parts need not start at one address. */
@@ -134,15 +134,22 @@ TEST(an_interleaved_buffer_is_striped_over_every_bank, .needs = NEEDS_MODEL)
 		in_bank(fd, bank * 64, bank);
 	buffer = new_buffer(fd, 2 * banks * DRM_FTT_STRIPE_BYTES, DRM_FTT_PLACE_INTERLEAVED, 0);
 	CHECK_EQ(buffer.reserved_bytes, buffer.size);
-	for (u32 stripe = 0; stripe < 2 * banks; stripe++) {
-		u32 bank = stripe % banks;
-		u32 address = bank * 64 + stripe / banks * DRM_FTT_STRIPE_BYTES;
-
+	for (u32 stripe = 0; stripe < 2 * banks; stripe++)
 		OK(EXECUTE(&group, tt_op_fill(tt_at(&buffer, stripe * DRM_FTT_STRIPE_BYTES),
 					      100 + stripe, 4)));
-		CHECK_EQ(simctl_value(sim("dram-peek %u %u", bank, address), "value"),
-			 100 + stripe);
+
+	/* A row has a stripe in each bank, in order, and the next row starts at another. */
+	for (u32 row = 0; row < 2; row++) {
+		for (u32 bank = 0; bank < banks; bank++) {
+			u32 address = bank * 64 + row * DRM_FTT_STRIPE_BYTES;
+			u32 stripe = simctl_value(sim("dram-peek %u %u", bank, address), "value") - 100;
+
+			if (!bank)
+				first[row] = stripe % banks;
+			CHECK_EQ(stripe, row * banks + (first[row] + bank) % banks);
+		}
 	}
+	CHECK_OP(first[0], !=, first[1]);
 }
 
 TEST(a_full_bank_says_what_is_left_and_no_other_is_used, .needs = NEEDS_MODEL)
