@@ -19,6 +19,13 @@ static struct drm_ftt_image image;
 static struct drm_ftt_op ops[LIST_OPS];
 static u8 own[BYTES];
 
+/* UML allocates for each write to a card, which a real machine does not, and cannot do without. */
+static void spare_the_rig(const char *knobs)
+{
+	CHECK_EQ(shell("cd %s && set -- $(grep -A1 ' um_pci_send_cmd$' /proc/kallsyms) && "
+		       "echo 0x$1 >reject-start && echo 0x$4 >reject-end", knobs), 0);
+}
+
 /* Only this thread's countdown fails anything, so the knobs can stay as they are. */
 static void allow_failures(void)
 {
@@ -28,6 +35,8 @@ static void allow_failures(void)
 	write_file(KNOBS "fail_page_alloc/ignore-gfp-highmem", "N");
 	write_file(KNOBS "fail_page_alloc/min-order", "0");
 	write_file(KNOBS "fail_page_alloc/verbose", "0");
+	spare_the_rig(KNOBS "failslab");
+	spare_the_rig(KNOBS "fail_page_alloc");
 	countdown = SYS(open("/proc/thread-self/fail-nth", O_RDWR));
 }
 
