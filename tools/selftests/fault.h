@@ -3,6 +3,8 @@
 #ifndef FTT_SELFTEST_FAULT_H
 #define FTT_SELFTEST_FAULT_H
 
+#include <stdatomic.h>
+
 #include "selftest.h"
 
 #include "kernels/misbehave.h"
@@ -16,7 +18,7 @@
 /* Zeroed memory that children share with their parent. */
 void *shared_memory(size_t bytes);
 /* Waits until a process or thread has set @flag and then sleeps, as in a call that blocks. */
-void await_sleep(pid_t id, const _Atomic int *flag);
+void await_sleep(pid_t id, const atomic_int *flag);
 /* Makes SIGUSR1 interrupt a system call, and nothing more. */
 void catch_signal(void);
 void become_nobody(void);
@@ -27,7 +29,7 @@ long long pinned_pages(void);
 struct bystander {
 	pid_t pid;
 	int card;
-	_Atomic int rounds, stop, error;
+	atomic_int rounds, stop, error;
 };
 
 /* Returns once it has done a round. */

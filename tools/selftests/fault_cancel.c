@@ -40,7 +40,7 @@ static void live_until_killed(void *arg)
 	struct culprit culprit = new_culprit(fd, random_in(1, 4));
 	struct tt_buffer dram = new_buffer(fd, PINNED_BYTES, DRM_FTT_PLACE_INTERLEAVED, 0), pinned;
 	struct drm_ftt_op ops[2];
-	_Atomic int *blocked = arg;
+	atomic_int *blocked = arg;
 	uint64_t seqno;
 	u32 list;
 
@@ -78,7 +78,7 @@ static void await_as_before(int fd, const struct drm_ftt_device_info *before, lo
 TEST(a_kill_at_any_moment_loses_nothing, .seconds = 300)
 {
 	struct bystander *bystander = bystander_start(0);
-	_Atomic int *blocked = shared_memory(sizeof(*blocked));
+	atomic_int *blocked = shared_memory(sizeof(*blocked));
 	int fd = open_card();
 	struct drm_ftt_device_info before = card_info(fd);
 	long long pinned = pinned_pages();
@@ -103,7 +103,7 @@ TEST(a_kill_at_any_moment_loses_nothing, .seconds = 300)
 TEST(exit_does_not_wait_for_the_card_and_the_memory_does, .needs = NEEDS_RIG)
 {
 	struct bystander *bystander = bystander_start(0);
-	_Atomic int *blocked = shared_memory(sizeof(*blocked));
+	atomic_int *blocked = shared_memory(sizeof(*blocked));
 	int fd = open_card();
 	struct drm_ftt_device_info before = card_info(fd);
 	long long pinned = pinned_pages();

@@ -31,7 +31,7 @@ static bool is_asleep(pid_t id)
 	return asleep;
 }
 
-void await_sleep(pid_t id, const _Atomic int *flag)
+void await_sleep(pid_t id, const atomic_int *flag)
 {
 	EVENTUALLY(*flag && is_asleep(id));
 }

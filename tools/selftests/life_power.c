@@ -122,8 +122,9 @@ static void inject_fatal_error(void)
 	char port[PATH_MAX];
 
 	CHECK(realpath(DEVICE "..", port));
-	CHECK_EQ(sscanf(basename(port), "%x:%hhx:%hhx.%hhx", &error.domain, &error.bus, &error.device,
-			&error.function), 4);
+	if (sscanf(basename(port), "%x:%hhx:%hhx.%hhx", &error.domain, &error.bus, &error.device,
+		   &error.function) != 4)
+		FAIL("%s is not a PCI device", port);
 	SYS(write(injector, &error, sizeof(error)));
 }
 
@@ -147,14 +148,14 @@ static void spin_for_good(void *running)
 	EVENTUALLY(culprit.gate->reached);
 	close(STDOUT_FILENO);
 	close(STDERR_FILENO);
-	*(_Atomic int *)running = true;
+	*(atomic_int *)running = true;
 	pause();
 }
 
 /* The suite looks at what the card is doing once the guest has powered off. */
 TEST(a_job_is_left_running_for_the_shutdown, .needs = NEEDS_OWN_GUEST | NEEDS_MODEL)
 {
-	_Atomic int *running = shared_memory(sizeof(*running));
+	atomic_int *running = shared_memory(sizeof(*running));
 
 	set_parameter("stop_timeout_ms", 20);
 	spawn(spin_for_good, (void *)running);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Clients that want more cores than there are. */
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "fault.h"
 
@@ -11,7 +12,7 @@
 struct waiter {
 	pid_t pid;
 	u32 cores;
-	_Atomic int asking, answered, result, leave;
+	atomic_int asking, answered, result, leave;
 };
 
 static void wait_for_cores(void *arg)
@@ -49,15 +50,17 @@ static int dismiss(struct waiter *waiter)
 	return waiter->result;
 }
 
-/* Leases all but a few cores of one row. */
+/* Leases all but a few cores of one row. No mapping is left, so closing the file ends it. */
 static int crowd(u32 left)
 {
 	int fd = open_card();
 	struct drm_ftt_device_info info = card_info(fd);
-	struct tt_group group;
+	struct tt_group groups[2];
 
-	OK(tt_group_create_shape(fd, &group, info.grid_width, info.grid_height - 1, 0, 0));
-	OK(tt_group_create_shape(fd, &group, info.grid_width - left, 1, 0, 0));
+	OK(tt_group_create_shape(fd, &groups[0], info.grid_width, info.grid_height - 1, 0, 0));
+	OK(tt_group_create_shape(fd, &groups[1], info.grid_width - left, 1, 0, 0));
+	for (u32 i = 0; i < ARRAY_SIZE(groups); i++)
+		SYS(munmap((void *)groups[i].status, sizeof(struct drm_ftt_status)));
 	return fd;
 }
 

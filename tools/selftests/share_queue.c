@@ -117,7 +117,7 @@ struct submitter {
 	pthread_t thread;
 	const struct tt_group *group;
 	u32 list;
-	_Atomic int id, result;
+	atomic_int id, result;
 };
 
 static void *submit_once(void *arg)
