@@ -64,29 +64,56 @@ struct slot {
 	u32 own;
 };
 
-/* The slot's state is loaded first, and has arrived by the time that the address is known. */
-ftt_inline void move(const struct ftt_tiles *tiles, struct slot slot, u32 stripe, u32 within,
-		     u32 local, u32 bytes)
-{
-	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
-	u32 busy = niu->busy;
-	u32 row = (u64)stripe * tiles->reciprocal >> 32;
-	u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks, tiles->spread);
-	u32 remote = tiles->bank[bank].address + row * tiles->row_bytes + within;
-	u32 coord = tiles->bank[bank].coord;
+struct place {
+	u32 address, coord;
+};
 
-	asm volatile("" : "+r"(busy) : "r"(remote));
-	if (__builtin_expect(busy, 0))
-		ftt_niu_wait(FTT_NOC);
-	slot.there->low = remote;
-	slot.there->coord = coord;
+ftt_inline void issue(struct slot slot, struct place remote, u32 local, u32 bytes)
+{
+	slot.there->low = remote.address;
+	slot.there->coord = remote.coord;
 	slot.here->low = local;
 	slot.here->coord = slot.own;
-	niu->bytes = bytes;
-	niu->busy = 1;
+	ftt_niu(FTT_NOC)->bytes = bytes;
+	ftt_niu(FTT_NOC)->busy = 1;
 }
 
-/* Tiles that may straddle stripes, or of which only some rows move. */
+/* The slot's state is loaded first, and has arrived by the time that the address is known. */
+ftt_inline struct place move(const struct ftt_tiles *tiles, struct slot slot, u32 stripe,
+			     u32 within, u32 local, u32 bytes)
+{
+	u32 busy = ftt_niu(FTT_NOC)->busy;
+	u32 row = (u64)stripe * tiles->reciprocal >> 32;
+	u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks, tiles->spread);
+	struct place remote = {
+		tiles->bank[bank].address + row * tiles->row_bytes + within, tiles->bank[bank].coord
+	};
+
+	asm volatile("" : "+r"(busy) : "r"(remote.address));
+	if (__builtin_expect(busy, 0))
+		ftt_niu_wait(FTT_NOC);
+	issue(slot, remote, local, bytes);
+	return remote;
+}
+
+/* The upper rows of tiles that are each a stripe, so that both faces lie in one bank. */
+static __attribute__((__noinline__)) void move_thin(const struct ftt_tiles *restrict tiles,
+						    struct slot slot, const u32 *numbers,
+						    u32 count, u32 l1)
+{
+	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
+
+	do {
+		struct place remote = move(tiles, slot, first + *numbers, 0, l1, tiles->thin_bytes);
+
+		remote.address += FTT_FACE_BYTES;
+		ftt_niu_wait(FTT_NOC);
+		issue(slot, remote, l1 + FTT_FACE_BYTES, tiles->thin_bytes);
+		l1 += FTT_STRIPE_BYTES;
+	} while (++numbers != end);
+}
+
+/* Tiles that may straddle stripes. */
 static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *restrict tiles,
 						      struct slot slot, const u32 *numbers,
 						      u32 count, u32 l1)
@@ -134,8 +161,12 @@ void ftt_tiles_move(const struct ftt_tiles *restrict tiles, u32 control, const u
 	niu->ret.high = 0;
 	niu->tag = id << FTT_NIU_ID_SHIFT;
 	niu->control = control;
-	if (tiles->thin_bytes | (tiles->tile_bytes ^ FTT_STRIPE_BYTES) | tiles->start % STRIPE_UNITS) {
+	if ((tiles->tile_bytes ^ FTT_STRIPE_BYTES) | tiles->start % STRIPE_UNITS) {
 		move_pieces(tiles, slot, numbers, count, l1);
+		return;
+	}
+	if (tiles->thin_bytes) {
+		move_thin(tiles, slot, numbers, count, l1);
 		return;
 	}
 	do {

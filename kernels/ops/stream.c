@@ -253,9 +253,7 @@ static void flush(struct stream *s)
 	}
 	s->listed = 0;
 	s->list_tails = 0;
-	/* While it issues a batch, a sender cannot pass on the one before. */
-	s->list_limit = s->pushed < EARLY_TILES && s->receivers.receivers ? FIRST_BATCH_TILES :
-			ftt_min(2 * s->list_limit, FTT_TILES_AT_ONCE);
+	s->list_limit = ftt_min(3 * s->list_limit, FTT_TILES_AT_ONCE);
 }
 
 /*

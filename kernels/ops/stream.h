@@ -12,7 +12,6 @@
 /* The first batch is short, so that computing starts early; B needs even less for that. */
 #define FIRST_BATCH_TILES 8
 #define FIRST_BATCHES	2
-#define EARLY_TILES	16
 
 /* Reads that share a NoC id, and lie side by side in the circular buffer. */
 struct batch {

@@ -97,6 +97,11 @@ u32 entry(const u32 *args)
 	if (!find_part(plan, &part))
 		return 0;
 	ftt_unpack_init(plan->b_format);
+	if (plan->thin_rows) {
+		ftt_unpack_thin(TT_SRC_B);
+		if (op->kernel != FTT_KERNEL_MATMUL)
+			ftt_unpack_thin(TT_SRC_A);
+	}
 	for_each_panel(at, rows, plan, &part) {
 		if (op->kernel == FTT_KERNEL_MATMUL) {
 			panel(&in, plan, rows, part.columns);

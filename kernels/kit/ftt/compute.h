@@ -60,6 +60,16 @@ void ftt_unpack_init(u32 format_a);
 void ftt_unpack_transpose(u32 format_a, bool transpose);
 
 /**
+ * ftt_unpack_thin() - Unpack only the upper two faces from now on, until ftt_unpack_init().
+ * @source: TT_SRC_A or TT_SRC_B, if thin math uses only its first eight rows: either source of
+ *	an elementwise operation, and SrcB of a product.
+ */
+ftt_inline void ftt_unpack_thin(u32 source)
+{
+	tt_push(TT_SETADCXX(1 << source, 2 * TT_FACE_ROWS * TT_FACE_ROWS - 1));
+}
+
+/**
  * ftt_unpack() - Unpack a tile as soon as its source register has a free bank.
  * @source: TT_SRC_A or TT_SRC_B.
  * @address: The tile in L1, which is in use until tt_drain() returns.

@@ -44,6 +44,8 @@ static void unpack_pairs(const u32 *args)
 	struct ftt_cb pairs = ftt_cb_open(CB_PAIRS);
 
 	ftt_unpack_init(FTT_TILE_BF16);
+	ftt_unpack_thin(TT_SRC_A);
+	ftt_unpack_thin(TT_SRC_B);
 	for_each_own(pair, args[PAIRS_COUNT]) {
 		u32 page = ftt_cb_take(&pairs);
 

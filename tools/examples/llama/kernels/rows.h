@@ -16,11 +16,13 @@ ftt_inline const struct step *arg_step(u32 arg)
 	return (const struct step *)ftt_buffer_l1(ftt_arg_buffer(arg));
 }
 
-/* Reads the row at @offset, which is a row_offset() of side 0, into the same shape in L1. */
+/*
+ * Reads the row at @offset, which is a row_offset() of side 0, into the same shape in L1.
+ * Taking what lies between its sides too is quicker than a second read.
+ */
 static inline void read_row(u32 arg, u64 offset, u32 to)
 {
-	ftt_read(ftt_arg_buffer(arg), offset, to, FACE_ROW_BYTES);
-	ftt_read(ftt_arg_buffer(arg), offset + FACE_BYTES, to + FACE_BYTES, FACE_ROW_BYTES);
+	ftt_read(ftt_arg_buffer(arg), offset, to, FACE_BYTES + FACE_ROW_BYTES);
 }
 
 /* The opposite, with the row's right side @gap bytes after its left. */
