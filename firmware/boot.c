@@ -56,6 +56,7 @@ void entry_brisc(void)
 	/* Nothing of the previous client's may remain. */
 	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
 	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
+	ftt_l1_fill(FTT_L1_NEXT_PROGRAM, 0, FTT_NEXT_PROGRAM_BYTES);
 	barrier_init(&core);
 	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
 	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);

@@ -12,11 +12,15 @@
 struct leader {
 	struct core *core;
 	struct ftt_multicaster members;
+	u64 program;		/* the bus address of what the slabs hold */
+	u32 next_id;		/* what is in FTT_L1_NEXT_PROGRAM, or on its way there */
 };
 
 static void fetch(u64 from, u32 to, u32 bytes, u32 id)
 {
-	ftt_niu_issue(FTT_NOC, FTT_NOC_READ, id, FTT_NOC_PCIE, from, to, bytes);
+	for (u32 at = 0; at < bytes; at += FTT_NIU_MAX_BYTES)
+		ftt_niu_issue(FTT_NOC, FTT_NOC_READ, id, FTT_NOC_PCIE, from + at, to + at,
+			      ftt_min(bytes - at, FTT_NIU_MAX_BYTES));
 }
 
 /* Kernels multicast too, so the count is read afresh. */
@@ -25,60 +29,90 @@ static void open_members(struct leader *leader)
 	ftt_multicast_open(&leader->members, 0, 0, ftt_group->width, ftt_group->height);
 }
 
+/* Starts copying to every core of the group, this one included. */
+static void spread(struct leader *leader, u32 to, u32 from, u32 bytes)
+{
+	ftt_multicast(&leader->members, to, from, bytes);
+	ftt_noc_write(ftt_core->coord, to, from, bytes);
+}
+
 /* Makes the chunk that was being fetched current on every core, and fetches the next. */
 static void advance_chunk(struct leader *leader, u32 bytes)
 {
 	ftt_noc_wait(FTT_ID_FIRMWARE);
 	open_members(leader);
-	ftt_multicast(&leader->members, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
-	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
+	spread(leader, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_multicast_wait(&leader->members);
 	ftt_write_wait();
 	if (chunk->next)
 		fetch(chunk->next, FTT_L1_NEXT_CHUNK, chunk->next_bytes, FTT_ID_FIRMWARE);
 }
 
-/* Loads a new program whole, or else only the data that the last launch may have changed. */
-static void load_program(struct leader *leader, u64 program, bool whole)
+/* One that was not fetched ahead passes through the circular buffers, idle between ops. */
+static void load_program(struct leader *leader, const struct ftt_program_place *program)
 {
-	if (whole) {
-		fetch(program, FTT_L1_PROGRAM, sizeof(*program_info), FTT_ID_READ);
-		ftt_read_wait();
-		ftt_multicast(&leader->members, FTT_L1_PROGRAM, FTT_L1_PROGRAM,
-			      sizeof(*program_info));
-	}
+	u32 copy = program->id == leader->next_id ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
+	const struct ftt_program_info *info = (const struct ftt_program_info *)copy;
+
+	if (copy == FTT_L1_CB_ARENA)
+		fetch(program->address, copy, program->bytes, FTT_ID_PROGRAM);
+	ftt_noc_wait(FTT_ID_PROGRAM);
+	spread(leader, FTT_L1_PROGRAM, copy, sizeof(*info));
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++)
+		if (info->image[processor].bytes)
+			spread(leader, FTT_L1_SLAB(processor), copy + info->image[processor].offset,
+			       info->image[processor].bytes);
+	ftt_write_wait();
+	leader->program = program->address;
+}
+
+/* Restores the data that the last launch may have changed. */
+static void reload_data(struct leader *leader)
+{
 	for (u32 pass = 0; pass < 2; pass++) {
 		for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 			const struct ftt_image_info *image = &program_info->image[processor];
-			u32 offset = whole ? 0 : image->reload_offset;
-			u32 bytes = whole ? image->bytes : image->reload_bytes;
-			u32 address = FTT_L1_SLAB(processor) + offset;
+			u32 address = FTT_L1_SLAB(processor) + image->reload_offset;
 
-			if (!bytes)
+			if (!image->reload_bytes)
 				continue;
 			if (!pass) {
-				fetch(image->source + offset, address, bytes,
-				      FTT_ID_USER + processor);
+				fetch(leader->program + image->offset + image->reload_offset,
+				      address, image->reload_bytes, FTT_ID_USER + processor);
 			} else {
 				ftt_noc_wait(FTT_ID_USER + processor);
-				ftt_multicast(&leader->members, address, address, bytes);
+				ftt_multicast(&leader->members, address, address, image->reload_bytes);
 			}
 		}
 	}
 }
 
+/* Nothing may still be multicast from the last such copy. */
+static void fetch_ahead(struct leader *leader, const struct ftt_program_place *program)
+{
+	if (!program->bytes || program->bytes > FTT_NEXT_PROGRAM_BYTES ||
+	    program->id == leader->next_id)
+		return;
+	fetch(program->address, FTT_L1_NEXT_PROGRAM, program->bytes, FTT_ID_PROGRAM);
+	leader->next_id = program->id;
+}
+
 static const struct ftt_command *start_group(struct leader *leader,
 					     const struct ftt_command *command)
 {
+	const struct ftt_switch *programs = (const struct ftt_switch *)(u32)command->programs;
 	struct core *core = leader->core;
-	bool new_program = command->program_id != core->program_id;
 	u32 go = (u32)&signals->go;
 
 	open_members(leader);
-	if (new_program || program_info->reloads)
-		load_program(leader, command->program, new_program);
+	if (command->program_id != core->program_id)
+		load_program(leader, &programs->now);
+	else if (program_info->reloads)
+		reload_data(leader);
 	signals->go = (signals->go & -SIGNAL_SERIAL) + SIGNAL_SERIAL + (u32)command;
 	ftt_multicast(&leader->members, go, go, sizeof(go));
+	if (programs)
+		fetch_ahead(leader, &programs->next);
 	ftt_multicast_wait(&leader->members);
 	return run_ops(core, command);
 }

@@ -62,15 +62,27 @@ struct ftt_command {
 	u16 next;		/* the L1 address of the next in this chunk, or zero */
 	u16 processors;		/* a bit for each that runs */
 	u32 op;			/* for the mailbox */
-	u64 program;		/* the bus address of a struct ftt_program_info */
 	u32 program_id;
-	u16 cbs;		/* this and the next three are L1 addresses */
+	u16 programs;		/* a struct ftt_switch, unless the launch before had this program */
+	u16 cbs;		/* that, this and the next three are L1 addresses */
 	u16 semaphores;
 	u16 log;
 	u16 args[FTT_PROCESSORS];
 	u8 nr_args[FTT_PROCESSORS];
 	u8 nr_cbs;
-	u8 reserved[6];
+	u8 reserved[12];
+};
+
+/* A program in host memory: a struct ftt_program_info, and then its images. */
+struct ftt_program_place {
+	u64 address;
+	u32 bytes;
+	u32 id;
+};
+
+struct ftt_switch {
+	struct ftt_program_place now;
+	struct ftt_program_place next;	/* the one after it in the list; zeros without one */
 };
 
 /* Memory that a processor sets up before each launch. */
@@ -82,7 +94,7 @@ struct ftt_segment_info {
 };
 
 struct ftt_image_info {
-	u64 source;		/* the bus address of a copy of the slab */
+	u32 offset;		/* of a copy of the slab, in the program */
 	u32 bytes;		/* how much of the slab it fills; zero without an image */
 	u32 entry;
 	u32 reload_offset;	/* data that runs where it loads is fetched for every launch */
@@ -95,11 +107,12 @@ struct ftt_image_info {
 struct ftt_program_info {
 	struct ftt_image_info image[FTT_PROCESSORS];
 	u32 reloads;		/* some image has data to fetch for every launch */
-	u32 reserved[3];
 };
 
 _Static_assert(sizeof(struct ftt_slot) == FTT_SLOT_BYTES, "slot");
 _Static_assert(sizeof(struct ftt_command) % FTT_COMMAND_ALIGN == 0, "command");
+_Static_assert(sizeof(struct ftt_switch) % FTT_COMMAND_ALIGN == 0, "switch");
+_Static_assert(FTT_L1_QUEUE + sizeof(struct ftt_queue_control) <= FTT_L1_NEXT_PROGRAM, "control");
 _Static_assert(sizeof(struct ftt_cb_state) == FTT_CB_BYTES, "circular buffer");
 _Static_assert(FTT_L1_GROUP + sizeof(struct ftt_group_info) <= FTT_L1_BOOT_INFO, "group");
 _Static_assert(FTT_L1_PROGRAM + sizeof(struct ftt_program_info) <= FTT_L1_FIRMWARE, "program");

@@ -15,12 +15,14 @@ FTT_CROSS ?= riscv64-unknown-elf-
 FTT_STACK_CHECK ?= 1
 
 # The cores have no compressed instructions, and address 0 is memory like any other.
-FTT_ARCH := -misa-spec=2.2 -march=rv32im -mabi=ilp32 -mstrict-align \
+FTT_ARCH := -misa-spec=2.2 -march=rv32im_zba_zbb -mabi=ilp32 -mstrict-align \
 	-fno-delete-null-pointer-checks --param=min-pagesize=0
 FTT_CC = $(FTT_CROSS)gcc $(FTT_ARCH) -std=gnu11 -O2 -g -ffreestanding -fno-strict-aliasing \
 	-U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned -U__INT32_TYPE__ -D__INT32_TYPE__=int \
 	-fno-tree-loop-distribute-patterns -ffunction-sections -fdata-sections \
 	-Wall -Wextra -Wno-unused-parameter -I$(FTT_KIT) -I$(FTT_INCLUDE)
+# For that -march, -lgcc would pick the 64-bit library.
+FTT_LIBGCC = $(shell $(FTT_CROSS)gcc -march=rv32im -mabi=ilp32 -print-libgcc-file-name)
 FTT_LDFLAGS := -nostdlib -Wl,--gc-sections,--nmagic,--no-warn-rwx-segments
 FTT_CHECK_1 = -finstrument-functions \
 	-finstrument-functions-exclude-file-list=$(FTT_KIT)/,foundry_tt/
@@ -41,7 +43,7 @@ define ftt_link
 		-I$(FTT_INCLUDE) $(2) -o $@.tmp/link.lds
 	@$(FTT_CC) -DFTT_PROCESSOR=$(ftt_number_$(1)) $(FTT_CHECK_$(FTT_STACK_CHECK)) \
 		$(FTT_CFLAGS) -fcallgraph-info=su -dumpdir $@.tmp/ $(3) $(FTT_SOURCES) \
-		$(FTT_LDFLAGS) -T $@.tmp/link.lds -lgcc -o $@
+		$(FTT_LDFLAGS) -T $@.tmp/link.lds $(FTT_LIBGCC) -o $@
 	@$(FTT_CROSS)size -A $@ | awk -v image=$@ -v indirect='$(FTT_INDIRECT)' \
 		-f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
 	@rm -rf $@.tmp

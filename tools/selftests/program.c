@@ -117,6 +117,39 @@ TEST(two_programs_alternate_a_thousand_times)
 	}
 }
 
+/* One is too large to be fetched ahead, and a list may start with either in place already. */
+TEST(programs_of_any_size_follow_one_another_in_any_order)
+{
+	int fd = open_card();
+	struct tt_group group = new_group(fd, 4, 64);
+	struct tt_buffer l1 = new_buffer(fd, 64, DRM_FTT_PLACE_L1, group.handle);
+	struct drm_ftt_arg arg = tt_arg_buffer(ON_ALL, tt_at(&l1, 0));
+	u32 programs[] = {
+		new_program(fd, "step_add"), new_program(fd, "step_multiply"), new_program(fd, "large"),
+	};
+	u32 expected = 0;
+
+	for (u32 list = 0; list < 20; list++) {
+		struct drm_ftt_op ops[8];
+
+		for (u32 i = 0; i < ARRAY_SIZE(ops); i++) {
+			u32 pick = random_in(0, ARRAY_SIZE(programs));
+
+			ops[i] = pick < ARRAY_SIZE(programs) ?
+				 tt_op_run(programs[pick], TT_ARRAY(&arg, 1)) :
+				 tt_op_fill(tt_at(&l1, 32), 0, 32);
+			expected = pick == 0 ? expected + 7 : pick == 1 ? expected * 3 : expected;
+		}
+		OK(tt_execute(&group, TT_ARRAY(ops, ARRAY_SIZE(ops))));
+	}
+	for (u32 core = 0; core < 4; core++) {
+		u32 *words = download(&group, tt_at_core(&l1, core, 0), l1.size);
+
+		CHECK_EQ(words[DRM_FTT_BRISC], expected);
+		CHECK_EQ(words[DRM_FTT_TRISC2], expected);
+	}
+}
+
 /* Its images very likely get the memory that the old one's had. */
 TEST(a_new_program_is_not_mistaken_for_a_destroyed_one)
 {
@@ -146,7 +179,7 @@ TEST(a_repeated_programs_text_is_not_fetched_again, .needs = NEEDS_MODEL)
 	u32 large = new_program(group.fd, "large"), other = new_program(group.fd, "exit");
 
 	for (int i = 0; i < 2; i++) {
-		CHECK_OP(bytes_fetched(&group, large), >, 11 * KIB);
+		CHECK_OP(bytes_fetched(&group, large), >, 55 * KIB);
 		CHECK_OP(bytes_fetched(&group, large), <, KIB);
 		bytes_fetched(&group, other);
 	}

@@ -7,10 +7,10 @@
 
 #include "commands.h"
 
-#define NOP_BYTES	ALIGN(offsetof(struct ftt_command, program), FTT_COMMAND_ALIGN)
+#define NOP_BYTES	ALIGN(offsetof(struct ftt_command, program_id), FTT_COMMAND_ALIGN)
 #define MOVERS		(BIT(FTT_BRISC) | BIT(FTT_NCRISC))
 
-static_assert(sizeof(struct ftt_chunk) + sizeof(struct ftt_command) +
+static_assert(sizeof(struct ftt_chunk) + sizeof(struct ftt_command) + sizeof(struct ftt_switch) +
 	      sizeof_field(struct ftt_run, args) + sizeof_field(struct ftt_run, buffers) +
 	      DRM_FTT_MAX_CBS * FTT_CB_BYTES +
 	      (FTT_BARRIER_SEMAPHORES + DRM_FTT_MAX_SEMAPHORES) * FTT_SEMAPHORE_BYTES <=
@@ -80,20 +80,37 @@ static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, 
 	return command;
 }
 
+/* Names the program here, and at the switch before, from which the leader fetches it ahead. */
+static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
+		       const struct ftt_slabs *program)
+{
+	const struct ftt_program_place place = { program->dma->bus, program->dma->bytes, program->id };
+
+	programs->now = place;
+	if (commands->next_program)
+		*commands->next_program = place;
+	commands->next_program = &programs->next;
+	commands->program_id = program->id;
+	commands->last->programs = l1_address(commands, programs);
+}
+
 /* Adds a command that launches, then its circular buffers, then @bytes at *@rest. */
 static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_slabs *program,
 		      const struct drm_ftt_cb *cbs, u32 nr_cbs, u32 bytes, void **rest,
 		      struct ftt_reason *why)
 {
+	u32 switch_bytes = program->id == commands->program_id ? 0 : sizeof(struct ftt_switch);
 	struct ftt_command *command;
 	struct ftt_cb_state *states;
 
-	command = add_command(commands, type, sizeof(*command) + nr_cbs * sizeof(*states) + bytes);
+	command = add_command(commands, type,
+			      sizeof(*command) + switch_bytes + nr_cbs * sizeof(*states) + bytes);
 	if (!command)
 		return -ENOMEM;
-	states = (void *)(command + 1);
+	if (switch_bytes)
+		add_switch(commands, (void *)(command + 1), program);
+	states = (void *)(command + 1) + switch_bytes;
 	command->processors = program->processors;
-	command->program = program->info.bus;
 	command->program_id = program->id;
 	command->cbs = l1_address(commands, states);
 	command->nr_cbs = nr_cbs;

@@ -15,6 +15,8 @@
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
  * @used: That length. It is not read back, since the card can write a chunk.
  * @last: The latest command in the last chunk.
+ * @program_id: The latest launch's program.
+ * @next_program: Where the leader looks for the one after that.
  * @count: Ops so far.
  */
 struct ftt_commands {
@@ -25,6 +27,8 @@ struct ftt_commands {
 	u32 *length;
 	u32 used;
 	struct ftt_command *last;
+	u32 program_id;
+	struct ftt_program_place *next_program;
 	u32 count;
 };
 

@@ -2,6 +2,7 @@
 /* Turns parsed images into what the firmware fetches and launches. */
 #include <linux/elf.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 
 #include "boot.h"
 #include "lib/place.h"
@@ -53,6 +54,22 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 	}
 }
 
+/* Moves what there is into memory of @bytes. */
+static int grow(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 bytes)
+{
+	struct ftt_dma *dma = kzalloc(sizeof(*dma), GFP_KERNEL_ACCOUNT);
+
+	if (!dma || ftt_dma_alloc(dma, hw, bytes)) {
+		kfree(dma);
+		return -ENOMEM;
+	}
+	if (slabs->dma)
+		memcpy(dma->cpu, slabs->dma->cpu, slabs->dma->bytes);
+	ftt_slabs_release(slabs);
+	slabs->dma = dma;
+	return 0;
+}
+
 /**
  * ftt_slabs_add() - Check an image's placement and copy it in.
  * @slabs: Zeroed at first; for ftt_slabs_release(), also after a failure.
@@ -66,9 +83,9 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,
 		  const struct ftt_elf *elf, struct ftt_reason *why)
 {
-	struct ftt_dma *copy = &slabs->images[processor];
+	u32 offset = ALIGN(slabs->dma ? slabs->dma->bytes : sizeof(slabs->info), FETCH_ALIGN);
+	struct ftt_image_info *image = &slabs->info.image[processor];
 	u32 slab = FTT_L1_SLAB(processor);
-	struct ftt_program_info *info;
 	int err;
 
 	err = ftt_place_kernel(elf, processor, why);
@@ -76,23 +93,20 @@ int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,
 		return err;
 	if (!ftt_elf_text(elf)->file_bytes)
 		return ftt_refuse(why, -EINVAL, "the image has no text");
-	if (!slabs->id) {
-		slabs->id = new_id();
-		err = ftt_dma_alloc(&slabs->info, hw, sizeof(*info));
-	}
-	err = err ?: ftt_dma_alloc(copy, hw, elf->load_end - slab);
+	err = grow(slabs, hw, offset + elf->load_end - slab);
 	if (err)
 		return err;
 	for (u32 i = 0; i < elf->count; i++)
 		if (elf->segments[i].file_bytes)
-			memcpy(copy->cpu + (elf->segments[i].load_address - slab),
+			memcpy(slabs->dma->cpu + offset + (elf->segments[i].load_address - slab),
 			       elf->segments[i].data, elf->segments[i].file_bytes);
 
-	info = slabs->info.cpu;
-	info->image[processor].source = copy->bus;
-	info->image[processor].bytes = copy->bytes;
-	describe(&info->image[processor], elf, slab);
-	info->reloads |= info->image[processor].reload_bytes;
+	image->offset = offset;
+	image->bytes = elf->load_end - slab;
+	describe(image, elf, slab);
+	slabs->info.reloads |= image->reload_bytes;
+	memcpy(slabs->dma->cpu, &slabs->info, sizeof(slabs->info));
+	slabs->id = slabs->id ?: new_id();
 	slabs->processors |= BIT(processor);
 	return 0;
 }
@@ -128,7 +142,8 @@ int ftt_slabs_load_ops(struct ftt_slabs *slabs, struct ftt_hw *hw, struct ftt_re
 
 void ftt_slabs_release(struct ftt_slabs *slabs)
 {
-	ftt_dma_release(&slabs->info);
-	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++)
-		ftt_dma_release(&slabs->images[processor]);
+	if (slabs->dma)
+		ftt_dma_release(slabs->dma);
+	kfree(slabs->dma);
+	slabs->dma = NULL;
 }

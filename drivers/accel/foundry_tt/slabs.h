@@ -12,14 +12,14 @@
  * struct ftt_slabs - Up to five images.
  * @id: Tells cores whether they already hold it; never zero.
  * @processors: A bit for each that has an image.
- * @info: A struct ftt_program_info.
- * @images: What goes into each processor's slab.
+ * @info: What the firmware needs to know of them.
+ * @dma: A copy of @info and then the images, so that one read fetches all.
  */
 struct ftt_slabs {
 	u32 id;
 	u32 processors;
-	struct ftt_dma info;
-	struct ftt_dma images[FTT_PROCESSORS];
+	struct ftt_program_info info;
+	struct ftt_dma *dma;
 };
 
 int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,

@@ -20,6 +20,7 @@ enum ftt_noc_id {
 	FTT_ID_MULTICAST,
 	FTT_ID_FIRMWARE,
 	FTT_ID_TABLE,
+	FTT_ID_PROGRAM,
 	FTT_ID_USER = 8,	/* this and the seven after it are free */
 };
 

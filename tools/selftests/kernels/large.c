@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Nearly fills its slab, and fails unless the far end arrived. */
+/* Processors: brisc ncrisc trisc0 trisc1 trisc2 */
 #include <ftt/core.h>
 
 #define WORDS	2950
