@@ -34,11 +34,6 @@ void host_write(uint32_t tile, uint64_t address, const void *data, uint32_t size
 	libttsim_pci_mem_wr_bytes(aim(tile, address), data, size);
 }
 
-void host_read(uint32_t tile, uint64_t address, void *data, uint32_t size)
-{
-	libttsim_pci_mem_rd_bytes(aim(tile, address), data, size);
-}
-
 void poke(uint32_t tile, uint64_t address, uint32_t value)
 {
 	host_write(tile, address, &value, sizeof(value));
@@ -48,7 +43,7 @@ uint32_t peek(uint32_t tile, uint64_t address)
 {
 	uint32_t value;
 
-	host_read(tile, address, &value, sizeof(value));
+	libttsim_pci_mem_rd_bytes(aim(tile, address), &value, sizeof(value));
 	return value;
 }
 

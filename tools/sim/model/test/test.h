@@ -73,7 +73,6 @@ void expect_at(bool holds, const char *condition, int line);
 /* host.c */
 
 void host_write(uint32_t tile, uint64_t address, const void *data, uint32_t size);
-void host_read(uint32_t tile, uint64_t address, void *data, uint32_t size);
 void poke(uint32_t tile, uint64_t address, uint32_t value);
 uint32_t peek(uint32_t tile, uint64_t address);
 bool arc_message(uint32_t message);
