@@ -165,8 +165,8 @@ TEST_ROWS(random_plans)
 		if (tiles->keep_a)
 			KUNIT_ASSERT_GE(test, cbs[FTT_CB_A].pages, tiles->panel * tiles->kt);
 		if (tiles->multicast)
-			KUNIT_ASSERT_TRUE(test, tiles->parts_m <= shape.height &&
-						tiles->parts_n <= shape.width);
+			KUNIT_ASSERT_TRUE(test, tiles->parts_m <= shape.width &&
+						tiles->parts_n <= shape.height);
 	}
 }
 
