@@ -54,8 +54,6 @@ TEST(suspend_is_refused_while_the_card_holds_anything, .needs = NEEDS_RIG)
 	u32 program, resets;
 	int fd;
 
-	if (strcmp(getenv("FTT_RIG"), "uml"))
-		skip("this guest's root file system does not survive a suspend");
 	bystander = bystander_start(0);
 	fd = open_card();
 	kernel_log();

@@ -5,7 +5,7 @@
 
 #include <foundry_tt/kernel_abi.h>
 
-#include "selftest.h"
+#include "fault.h"
 
 #define FIRMWARE	"/lib/firmware/foundry_tt/"
 #define BANK_BYTES	0xff000000ULL
@@ -110,8 +110,9 @@ TEST(missing_or_damaged_firmware_is_named, .needs = NEEDS_RIG)
 {
 	static const char *const names[] = { "firmware.elf", "ops-brisc.elf", "ops-trisc2.elf" };
 
+	/* A card that stayed bound would keep the firmware in the kernel's cache. */
 	if (have(NEEDS_TWO_CARDS))
-		skip("the other card keeps the firmware in the kernel's cache");
+		unbind_card();
 	unbind_card();
 	for (u32 i = 0; i < 2 * ARRAY_SIZE(names); i++) {
 		char path[128], kept[sizeof(path) + 1];
@@ -126,7 +127,8 @@ TEST(missing_or_damaged_firmware_is_named, .needs = NEEDS_RIG)
 		SYS(rename(kept, path));
 		check_failed(result, i % 2 ? ".elf: not an ELF file" : names[i / 2]);
 	}
-	check_recovers();
+	CHECK_EQ(shell("rmmod foundry_tt && modprobe foundry_tt"), 0);
+	check_serves(0);
 }
 
 TEST(a_silent_arc_is_named, .needs = NEEDS_MODEL)

@@ -31,6 +31,8 @@ make_initramfs() {
 
 guest_command() {
 	local card libraries=$tree/usr/lib/x86_64-linux-gnu
+	# Otherwise a suspend resets the device, which the root file system does not survive.
+	local lasting=bus=rig,x-pcie-pm-no-soft-reset=on
 
 	mkfifo "$run"/monitor.{in,out}
 	kernel_options+=(console=ttyS0 quiet loglevel=5 no_timer_check intel_iommu=on iommu.strict=1
@@ -43,9 +45,12 @@ guest_command() {
 		-nodefaults -no-user-config -nic none -display none -no-reboot
 		-device "intel-iommu,caching-mode=on,intremap=on"
 		-serial stdio -monitor "pipe:$run/monitor"
-		-chardev "pipe,id=link,path=$run/link" -device virtio-serial-pci
+		-chardev "pipe,id=link,path=$run/link"
+		-fsdev "local,id=host,path=/,security_model=none,multidevs=remap"
+		-device "pcie-root-port,id=rig,chassis=0,x-speed=5"
+		-device "virtio-serial-pci,addr=0.0,multifunction=on,$lasting"
+		-device "virtio-9p-pci,addr=0.1,fsdev=host,mount_tag=host,$lasting"
 		-device "virtserialport,chardev=link"
-		-virtfs "local,path=/,mount_tag=host,security_model=none,multidevs=remap"
 		-kernel "$tree/usr/lib/modules/$release/vmlinuz" -initrd "$initramfs/image"
 		-append "${kernel_options[*]}")
 	if ((icount)); then
