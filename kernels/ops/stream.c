@@ -108,7 +108,7 @@ void stream_open(struct stream *s, const struct ftt_op_plan *op, const struct pa
 	s->next = 0;
 	s->listed = 0;
 	s->list_tails = 0;
-	s->list_limit = operand == FTT_CB_A ? FIRST_BATCH_TILES : FIRST_BATCH_TILES / 2;
+	s->list_limit = operand == FTT_CB_A ? FIRST_A_TILES : FIRST_B_TILES;
 	s->receives = false;
 	s->told = 0;
 	s->receivers = (struct ftt_multicaster){};
@@ -253,7 +253,7 @@ static void flush(struct stream *s)
 	}
 	s->listed = 0;
 	s->list_tails = 0;
-	s->list_limit = ftt_min(3 * s->list_limit, FTT_TILES_AT_ONCE);
+	s->list_limit = ftt_min(s->list_limit + GROWTH_TILES, FTT_TILES_AT_ONCE);
 }
 
 /*

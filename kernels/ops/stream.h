@@ -9,8 +9,10 @@
 #include "ops.h"
 
 #define BATCHES		4
-/* The first batch is short, so that computing starts early; B needs even less for that. */
-#define FIRST_BATCH_TILES 8
+/* Batches start short, so that computing starts early, and grow no faster than they are used. */
+#define FIRST_A_TILES	8
+#define FIRST_B_TILES	6
+#define GROWTH_TILES	4
 #define FIRST_BATCHES	2
 
 /* Reads that share a NoC id, and lie side by side in the circular buffer. */
