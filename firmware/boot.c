@@ -40,6 +40,8 @@ static _Noreturn void follow(struct core *core)
 	for (u32 go = 0;;) {
 		ftt_wait(signals->go != go, FTT_WAIT_NONE, 0);
 		go = signals->go;
+		if (signal_command(go)->program_id != core->program_id)
+			install_program(FTT_L1_NEXT_PROGRAM);
 		run_ops(core, signal_command(go));
 	}
 }
@@ -56,7 +58,7 @@ void entry_brisc(void)
 	/* Nothing of the previous client's may remain. */
 	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
 	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
-	ftt_l1_fill(FTT_L1_NEXT_PROGRAM, 0, FTT_NEXT_PROGRAM_BYTES);
+	ftt_l1_fill(FTT_L1_NEXT_PROGRAM, 0, FTT_L1_BYTES - FTT_L1_NEXT_PROGRAM);
 	barrier_init(&core);
 	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
 	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);

@@ -106,6 +106,23 @@ void serve_launches(u32 processor)
 	}
 }
 
+/* Fills the slabs from a copy of a program in this core's L1. */
+void install_program(u32 copy)
+{
+	const struct ftt_program_info *info = (const struct ftt_program_info *)copy;
+	u32 own = ftt_core->coord;
+
+	ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_PROGRAM, copy, sizeof(*info));
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		const struct ftt_image_info *image = &info->image[processor];
+
+		if (image->bytes)
+			ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_SLAB(processor),
+				      copy + image->offset, image->bytes);
+	}
+	ftt_write_wait();
+}
+
 void flush_log(void)
 {
 	ftt_write(ftt_arg_buffer(ftt_core->log), ftt_core_index() * LOGS_BYTES, FTT_L1_LOG(0),

@@ -29,40 +29,34 @@ static void open_members(struct leader *leader)
 	ftt_multicast_open(&leader->members, 0, 0, ftt_group->width, ftt_group->height);
 }
 
-/* Starts copying to every core of the group, this one included. */
-static void spread(struct leader *leader, u32 to, u32 from, u32 bytes)
-{
-	ftt_multicast(&leader->members, to, from, bytes);
-	ftt_noc_write(ftt_core->coord, to, from, bytes);
-}
-
 /* Makes the chunk that was being fetched current on every core, and fetches the next. */
 static void advance_chunk(struct leader *leader, u32 bytes)
 {
 	ftt_noc_wait(FTT_ID_FIRMWARE);
 	open_members(leader);
-	spread(leader, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
+	ftt_multicast(&leader->members, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
+	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_multicast_wait(&leader->members);
 	ftt_write_wait();
 	if (chunk->next)
 		fetch(chunk->next, FTT_L1_NEXT_CHUNK, chunk->next_bytes, FTT_ID_FIRMWARE);
 }
 
-/* One that was not fetched ahead passes through the circular buffers, idle between ops. */
+/*
+ * One that was not fetched ahead passes through the circular buffers, which are idle between
+ * ops. Multicasts go one at a time, so members get it in one piece and take it apart themselves.
+ */
 static void load_program(struct leader *leader, const struct ftt_program_place *program)
 {
 	u32 copy = program->id == leader->next_id ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
-	const struct ftt_program_info *info = (const struct ftt_program_info *)copy;
 
 	if (copy == FTT_L1_CB_ARENA)
 		fetch(program->address, copy, program->bytes, FTT_ID_PROGRAM);
 	ftt_noc_wait(FTT_ID_PROGRAM);
-	spread(leader, FTT_L1_PROGRAM, copy, sizeof(*info));
-	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++)
-		if (info->image[processor].bytes)
-			spread(leader, FTT_L1_SLAB(processor), copy + info->image[processor].offset,
-			       info->image[processor].bytes);
-	ftt_write_wait();
+	for (u32 at = 0; at < program->bytes; at += FTT_NIU_MAX_BYTES)
+		ftt_multicast(&leader->members, FTT_L1_NEXT_PROGRAM + at, copy + at,
+			      ftt_min(program->bytes - at, FTT_NIU_MAX_BYTES));
+	install_program(copy);
 	leader->program = program->address;
 }
 
@@ -90,7 +84,7 @@ static void reload_data(struct leader *leader)
 /* Nothing may still be multicast from the last such copy. */
 static void fetch_ahead(struct leader *leader, const struct ftt_program_place *program)
 {
-	if (!program->bytes || program->bytes > FTT_NEXT_PROGRAM_BYTES ||
+	if (!program->bytes || program->bytes > FTT_L1_RING - FTT_L1_NEXT_PROGRAM ||
 	    program->id == leader->next_id)
 		return;
 	fetch(program->address, FTT_L1_NEXT_PROGRAM, program->bytes, FTT_ID_PROGRAM);

@@ -53,8 +53,7 @@
 
 /* The work queue, on a group's leader. */
 #define FTT_L1_QUEUE		0x170000
-#define FTT_L1_NEXT_PROGRAM	0x170040	/* fetched while the one before it runs */
-#define FTT_NEXT_PROGRAM_BYTES	(FTT_L1_RING - FTT_L1_NEXT_PROGRAM)
+#define FTT_L1_NEXT_PROGRAM	0x170040	/* up to the ring; on other cores, to the end */
 #define FTT_L1_RING		0x178000
 #define FTT_RING_SLOTS		1024
 #define FTT_SLOT_BYTES		32

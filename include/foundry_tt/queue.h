@@ -113,6 +113,8 @@ _Static_assert(sizeof(struct ftt_slot) == FTT_SLOT_BYTES, "slot");
 _Static_assert(sizeof(struct ftt_command) % FTT_COMMAND_ALIGN == 0, "command");
 _Static_assert(sizeof(struct ftt_switch) % FTT_COMMAND_ALIGN == 0, "switch");
 _Static_assert(FTT_L1_QUEUE + sizeof(struct ftt_queue_control) <= FTT_L1_NEXT_PROGRAM, "control");
+_Static_assert(FTT_L1_NEXT_PROGRAM + sizeof(struct ftt_program_info) +
+	       FTT_PROCESSORS * (FTT_SLAB_BYTES + 64) <= FTT_L1_BYTES, "the largest program");
 _Static_assert(sizeof(struct ftt_cb_state) == FTT_CB_BYTES, "circular buffer");
 _Static_assert(FTT_L1_GROUP + sizeof(struct ftt_group_info) <= FTT_L1_BOOT_INFO, "group");
 _Static_assert(FTT_L1_PROGRAM + sizeof(struct ftt_program_info) <= FTT_L1_FIRMWARE, "program");
