@@ -68,6 +68,7 @@ static void release_device(struct drm_device *drm, void *data)
 
 	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++)
 		ftt_heap_fini(&fdev->heaps[bank]);
+	ftt_slabs_release(&fdev->ops);
 	if (fdev->recover_wq)
 		destroy_workqueue(fdev->recover_wq);
 	if (fdev->retire_wq)
