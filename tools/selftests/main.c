@@ -55,6 +55,7 @@ static int run_limited(void (*function)(void), unsigned int seconds)
 {
 	pid_t child = SYS(fork());
 	struct pollfd ended = { .events = POLLIN };
+	bool in_time;
 	int status;
 
 	if (!child) {
@@ -63,14 +64,16 @@ static int run_limited(void (*function)(void), unsigned int seconds)
 		_exit(EXIT_SUCCESS);
 	}
 	ended.fd = SYS(pidfd_open(child, 0));
-	if (!SYS(poll(&ended, 1, seconds * 1000)))
-		note("still running after %u s", seconds);
+	in_time = SYS(poll(&ended, 1, seconds * 1000));
 	kill(-child, SIGKILL);
 	SYS(waitpid(child, &status, 0));
 	close(ended.fd);
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
-	note("%s", strsignal(WTERMSIG(status)));
+	if (in_time)
+		note("%s", strsignal(WTERMSIG(status)));
+	else
+		note("still running after %u s", seconds);
 	return EXIT_FAILURE;
 }
 
