@@ -57,7 +57,7 @@ static void divide(struct ftt_tile_plan *plan, u32 parts_m, u32 parts_n)
 /* A panel is as many rows as Dst holds, or fewer if only then they can stay in L1. */
 static void choose_panel(struct ftt_tile_plan *plan, u32 b_bytes, u32 room)
 {
-	u32 rows = min(plan->per_m, (u32)FTT_DST_TILES);
+	u32 rows = min_t(u32, plan->per_m, FTT_DST_TILES);
 	u32 fit = (room - MIN_STREAM_TILES * b_bytes) / FTT_TILE_BYTES / plan->kt;
 
 	plan->keep_a = fit && plan->per_n > 1;
@@ -72,8 +72,9 @@ static u64 slowest_of(const struct ftt_tile_plan *plan, u32 b_bytes, u64 a, u64 
 	bool share_a = plan->multicast & BIT(FTT_CB_A), share_b = plan->multicast & BIT(FTT_CB_B);
 	u64 a_reads = a * plan->parts_m * (share_a ? 1 : plan->parts_n) / (plan->thin_rows ? 4 : 1);
 	u64 b_reads = b * plan->parts_n * (share_b ? 1 : plan->parts_m) * b_bytes / FTT_TILE_BYTES;
+	u64 computing = products * PRODUCT_CLOCKS;
 	const u64 limits[] = {
-		products * PRODUCT_CLOCKS,
+		computing,
 		a * (share_a ? SEND_CLOCKS : READ_CLOCKS),
 		b * (share_b ? SEND_CLOCKS : READ_CLOCKS),
 		(a_reads + b_reads) * DRAM_TILE_CLOCKS,

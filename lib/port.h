@@ -37,6 +37,7 @@
 #define hweight32(w)		((u32)__builtin_popcount(w))
 #define max(a, b)		((a) > (b) ? (a) : (b))
 #define min(a, b)		((a) < (b) ? (a) : (b))
+#define min_t(type, a, b)	min((type)(a), (type)(b))
 
 static inline u16 get_unaligned_le16(const void *p)
 {

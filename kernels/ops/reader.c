@@ -25,9 +25,9 @@ static void read_matmul(struct stream *s, const struct ftt_tile_plan *plan, cons
 	u32 passes = operand == FTT_CB_A && plan->keep_a ? 1 : part->columns;
 
 	for_each_panel(at, rows, plan, part) {
-		if (stream_skips(s, passes * kt * (operand == FTT_CB_A ? rows : 1)))
-			continue;
 		for (u32 column = 0; column < passes; column++) {
+			if (stream_skips(s, (passes - column) * kt * (operand == FTT_CB_A ? rows : 1)))
+				break;
 			if (operand == FTT_CB_A)
 				stream_block(s, (part->first_row + at) * kt, kt, rows, kt, true);
 			else

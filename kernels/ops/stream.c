@@ -77,9 +77,13 @@ static void share(struct stream *s, const struct ftt_tile_plan *plan, const stru
 		s->receives = part->i != plan->parts_m - 1;
 		s->sender = ftt_core_at(plan->parts_m - 1, part->j);
 		s->place = part->i;
+		/* A multicast would take twice as long to bring the first tiles. */
+		s->own_batches = 1;
 		ftt_multicast_open(&s->receivers, 0, part->j, plan->parts_m, 1);
 	}
-	for (u32 i = 0; !s->receives && i < s->receivers.receivers; i++)
+	if (s->receives)
+		s->receivers.receivers = 0;
+	for (u32 i = 0; i < s->receivers.receivers; i++)
 		s->coords[i] = operand == FTT_CB_A ? ftt_core_at(part->i, i + 1) :
 						     ftt_core_at(i, part->j);
 	s->sent = 0;
@@ -108,8 +112,9 @@ void stream_open(struct stream *s, const struct ftt_op_plan *op, const struct pa
 	s->next = 0;
 	s->listed = 0;
 	s->list_tails = 0;
-	s->list_limit = operand == FTT_CB_A ? FIRST_A_TILES : FIRST_B_TILES;
+	s->list_limit = ftt_min(FIRST_BATCH_TILES, s->cb.pages);
 	s->receives = false;
+	s->own_batches = 0;
 	s->told = 0;
 	s->receivers = (struct ftt_multicaster){};
 	if (plan->multicast >> operand & 1) {
@@ -176,7 +181,7 @@ ftt_inline void receive(struct stream *s)
 {
 	u32 delivered = s->words->delivered[0], popped = s->cb.state->popped;
 
-	if (delivered != s->pushed) {
+	if ((s32)(delivered - s->pushed) > 0 && s->oldest == s->next) {
 		s->pushed = delivered;
 		s->cb.state->pushed = delivered;
 	}
@@ -189,14 +194,11 @@ ftt_inline void receive(struct stream *s)
 /* Does whatever can be done without waiting. It belongs after a fence. */
 static void poll(struct stream *s)
 {
-	if (s->receives) {
+	land(s);
+	if (s->receives)
 		receive(s);
-	} else {
-		land(s);
-		if (s->receivers.receivers && s->told != s->pushed &&
-		    ftt_multicast_done(&s->receivers))
-			send(s);
-	}
+	else if (s->receivers.receivers && s->told != s->pushed && ftt_multicast_done(&s->receivers))
+		send(s);
 	if (s->sink)
 		sink_poll(s->sink);
 }
@@ -209,7 +211,7 @@ static bool can_read(struct stream *s)
 	if (s->next - s->oldest == BATCHES)
 		return false;
 	/* Reading further ahead would only keep a sender from sending. */
-	if (s->receivers.receivers && s->pushed - s->sent > FTT_TILES_AT_ONCE / 2)
+	if (s->receivers.receivers && (s32)(s->pushed - s->sent) > FTT_TILES_AT_ONCE / 2)
 		return false;
 	if ((s32)(s->cb.limit - s->cb.count) >= FTT_TILES_AT_ONCE)
 		return true;
@@ -232,6 +234,8 @@ static void flush(struct stream *s)
 	for (u32 at = 0, count; at < s->listed; at += count) {
 		u32 bytes, slot;
 
+		/* What arrived during the listing must not wait for the reads to be issued too. */
+		land(s);
 		if (!can_read(s))
 			ftt_wait((poll(s), can_read(s)), FTT_WAIT_CB_SPACE, cb->id);
 		count = ftt_min(s->listed - at, cb->limit - cb->count);
@@ -247,13 +251,17 @@ static void flush(struct stream *s)
 			       FTT_ID_USER + slot);
 		cb->count += count;
 		cb->address = cb->address + bytes == cb->end ? cb->base : cb->address + bytes;
+		if (s->next == s->own_batches) {
+			s->sent = cb->count;
+			s->send_address = cb->address;
+		}
 		/* The receivers are idle until the first batches reach them, so a sender sees to that. */
 		ftt_wait((poll(s), s->next != FIRST_BATCHES || !s->receivers.receivers ||
 			  s->told == cb->count), FTT_WAIT_NOC, FTT_ID_MULTICAST);
 	}
 	s->listed = 0;
 	s->list_tails = 0;
-	s->list_limit = ftt_min(s->list_limit + GROWTH_TILES, FTT_TILES_AT_ONCE);
+	s->list_limit = FTT_TILES_AT_ONCE;
 }
 
 /*
@@ -283,14 +291,17 @@ void stream_block(struct stream *s, u32 tile, u32 step, u32 rows, u32 columns, b
 			s->list_tails |= ((1 << in_tail) - 1) << (first + now - in_tail);
 		}
 		s->listed = first + now;
-		if (s->listed == s->list_limit)
+		if (s->listed == s->list_limit) {
 			flush(s);
+			if (stream_skips(s, count))
+				return;
+		}
 	}
 }
 
 static bool is_delivered(struct stream *s)
 {
-	return (!s->receives && s->receivers.receivers ? s->told : s->pushed) == s->cb.count;
+	return (s->receivers.receivers ? s->told : s->pushed) == s->cb.count;
 }
 
 /* Waits until the operand is delivered and the output is on its way. */

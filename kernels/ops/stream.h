@@ -9,10 +9,8 @@
 #include "ops.h"
 
 #define BATCHES		4
-/* Batches start short, so that computing starts early, and grow no faster than they are used. */
-#define FIRST_A_TILES	8
-#define FIRST_B_TILES	6
-#define GROWTH_TILES	4
+/* The first batch is short, so that computing starts early. */
+#define FIRST_BATCH_TILES 8
 #define FIRST_BATCHES	2
 
 /* Reads that share a NoC id, and lie side by side in the circular buffer. */
@@ -50,6 +48,7 @@ struct stream {
 	/* Among cores that share the operand, one reads it and the others receive it. */
 	volatile struct ftt_share_words *words;
 	bool receives;
+	u32 own_batches;	/* those at the start that every core reads for itself */
 	u32 sender;		/* for a receiver: its coordinate, */
 	u32 place;		/* and this one's number among the receivers */
 	u32 told;		/* the count that the other side was last given */
@@ -71,12 +70,14 @@ static inline void stream_tiles(struct stream *s, u32 tile, u32 step, u32 count)
 	stream_block(s, tile, step, count, 1, false);
 }
 
-/* A receiver only needs to know how many tiles will come. */
+/* Past its own batches, a receiver only needs to know how many tiles will come. */
 static inline bool stream_skips(struct stream *s, u32 tiles)
 {
-	if (s->receives)
+	bool skips = s->receives && s->next == s->own_batches;
+
+	if (skips)
 		s->cb.count += tiles;
-	return s->receives;
+	return skips;
 }
 
 #endif

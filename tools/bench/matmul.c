@@ -10,6 +10,9 @@
 #define BF16_HALF	0x3f00
 #define BF16_RANDOM	0x80ff
 
+/* Cores meet at DRAM differently each time, so one op alone varies by about 1%. */
+#define FURTHER_OPS	8
+
 struct matmul {
 	struct tt_group group;
 	struct tt_buffer out, a, b;
@@ -72,12 +75,12 @@ double dram_percent(const struct reply *stats, double bytes)
 	       (value(stats, "dram_millibytes_per_clock") / 1000);
 }
 
-/* What a second 512^3 product adds to a list, given the counts for a list of one. */
+/* What each further 512^3 product adds to a list, given the counts for a list of one. */
 static double one_more(const struct reply *one, uint32_t width, uint32_t height)
 {
-	struct reply two = stats_of(512, 512, 512, width, height, 2);
+	struct reply many = stats_of(512, 512, 512, width, height, 1 + FURTHER_OPS);
 
-	return value(&two, "clocks") - value(one, "clocks");
+	return (value(&many, "clocks") - value(one, "clocks")) / FURTHER_OPS;
 }
 
 void bench_matmul(void)

@@ -27,17 +27,17 @@ struct header {
 	uint8_t shares_classifier;
 };
 
-static const enum tensor original_order[] = {
+static const enum tensor_id original_order[] = {
 	EMBEDDING, ATTENTION_NORM, WQ, WK, WV, WO, FFN_NORM, W1, W2, W3, FINAL_NORM, OLD_ANGLES,
 	CLASSIFIER,
 };
 
-static const enum tensor version_1_order[] = {
+static const enum tensor_id version_1_order[] = {
 	ATTENTION_NORM, FFN_NORM, FINAL_NORM, EMBEDDING, WQ, WK, WV, WO, W1, W2, W3, CLASSIFIER,
 };
 
 /* In one layer, for those that each layer has. */
-static uint64_t floats(const struct checkpoint *c, enum tensor tensor)
+static uint64_t floats(const struct checkpoint *c, enum tensor_id tensor)
 {
 	uint32_t kv_dim = c->kv_heads * c->head_size;
 	const uint32_t vectors[TENSORS] = {
@@ -52,7 +52,7 @@ static uint64_t floats(const struct checkpoint *c, enum tensor tensor)
 	return (uint64_t)vectors[tensor] * c->dim;
 }
 
-const float *checkpoint_tensor(const struct checkpoint *c, enum tensor tensor, uint32_t layer)
+const float *checkpoint_tensor(const struct checkpoint *c, enum tensor_id tensor, uint32_t layer)
 {
 	return c->tensor[tensor] + layer * floats(c, tensor);
 }
@@ -92,7 +92,7 @@ void checkpoint_open(struct checkpoint *c, const char *path)
 	const struct header *header = (const void *)data;
 	bool original = size < sizeof(header->magic) || memcmp(data, MAGIC, sizeof(header->magic));
 	const struct shape *shape = original ? (const void *)data : &header->shape;
-	const enum tensor *next = original ? original_order : version_1_order;
+	const enum tensor_id *next = original ? original_order : version_1_order;
 
 	*c = (struct checkpoint){ .path = path };
 	end = original ? sizeof(*shape) : HEADER_BYTES;

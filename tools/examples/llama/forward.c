@@ -46,7 +46,7 @@ static struct drm_ftt_cb pages(uint32_t count, uint32_t tiles_each)
 	return (struct drm_ftt_cb){ tiles_each * TILE_BYTES, count };
 }
 
-static struct run *add_run(struct builder *b, enum program program, uint32_t args, uint32_t cbs)
+static struct run *add_run(struct builder *b, enum program_id program, uint32_t args, uint32_t cbs)
 {
 	struct run *run = &b->runs[b->count];
 	struct drm_ftt_op op = tt_op_run(b->llama->programs[program], TT_ARRAY(run->args, args));
@@ -72,7 +72,7 @@ static void embed(struct builder *b)
 	run->cbs[0] = pages(1, 1);
 }
 
-static struct run *pairs(struct builder *b, enum program program, uint32_t args, uint64_t out,
+static struct run *pairs(struct builder *b, enum program_id program, uint32_t args, uint64_t out,
 			 uint64_t in, uint32_t columns)
 {
 	struct run *run = add_run(b, program, args, PAIRS_CBS);

@@ -50,7 +50,7 @@ static struct matrix table(struct layout *l, const float *data, uint32_t rows, u
 }
 
 /* A checkpoint has a row for each output, and the card wants a column. */
-static struct part outputs(const struct checkpoint *c, enum tensor tensor, uint32_t layer,
+static struct part outputs(const struct checkpoint *c, enum tensor_id tensor, uint32_t layer,
 			   uint32_t runs, uint32_t length)
 {
 	return (struct part){ checkpoint_tensor(c, tensor, layer),

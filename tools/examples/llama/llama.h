@@ -32,7 +32,7 @@ void *allocate(size_t count, size_t size);
 const char *map_file(const char *path, uint64_t *size);
 
 /* checkpoint.c */
-enum tensor {
+enum tensor_id {
 	EMBEDDING, ATTENTION_NORM, WQ, WK, WV, WO, FFN_NORM, W1, W2, W3, FINAL_NORM, OLD_ANGLES,
 	CLASSIFIER, TENSORS
 };
@@ -44,7 +44,7 @@ struct checkpoint {
 };
 
 void checkpoint_open(struct checkpoint *c, const char *path);
-const float *checkpoint_tensor(const struct checkpoint *c, enum tensor tensor, uint32_t layer);
+const float *checkpoint_tensor(const struct checkpoint *c, enum tensor_id tensor, uint32_t layer);
 
 /* tokenizer.c */
 struct piece {
@@ -113,7 +113,7 @@ static inline struct matrix *layer_matrices(const struct layout *l, uint32_t lay
 struct layout lay_out(const struct checkpoint *c, enum drm_ftt_format format, uint32_t positions);
 
 /* programs.c */
-enum program { EMBED, ROPE, ATTENTION, SILU, PROGRAMS };
+enum program_id { EMBED, ROPE, ATTENTION, SILU, PROGRAMS };
 
 void load_programs(int card, uint32_t handles[PROGRAMS]);
 

@@ -16,7 +16,7 @@ import numpy as np
 from harness import TOP, Skip, case, main, table
 from llama_reference import BEGIN, END, FIRST_BYTE_TOKEN, Model, Shape, Tokenizer, margins
 
-STORIES = TOP / os.environ["STORIES"]
+STORIES = TOP / os.environ.get("STORIES", "")
 LONG = os.environ.get("FTT_LONG") == "1"
 FORMATS = ["bf16", "bfp8", "bfp4"]
 FILES = ["model.bin", "tokenizer.bin"]
@@ -85,8 +85,8 @@ def exponentials_far_out_of_range_saturate() -> None:
 
 
 def stories() -> tuple[Path, Path]:
-    if not STORIES.is_dir():
-        raise Skip("STORIES does not name a directory with stories260K.bin and tok512.bin")
+    if not os.environ.get("STORIES"):
+        raise Skip("set STORIES to a directory with stories260K.bin and tok512.bin")
     return STORIES / "stories260K.bin", STORIES / "tok512.bin"
 
 
