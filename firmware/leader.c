@@ -13,6 +13,7 @@ struct leader {
 	struct core *core;
 	struct ftt_multicaster members;
 	u64 program;		/* the bus address of what the slabs hold */
+	u64 kept;		/* the id of the commands in FTT_L1_NEXT_CHUNK, if it has them all */
 	u32 next_id;		/* what is in FTT_L1_NEXT_PROGRAM, or on its way there */
 };
 
@@ -38,8 +39,10 @@ static void advance_chunk(struct leader *leader, u32 bytes)
 	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_multicast_wait(&leader->members);
 	ftt_write_wait();
-	if (chunk->next)
+	if (chunk->next) {
 		fetch(chunk->next, FTT_L1_NEXT_CHUNK, chunk->next_bytes, FTT_ID_FIRMWARE);
+		leader->kept = 0;
+	}
 }
 
 /*
@@ -111,9 +114,14 @@ static const struct ftt_command *start_group(struct leader *leader,
 	return run_ops(core, command);
 }
 
-static void run_list(struct leader *leader, u64 address, u32 bytes)
+static void run_list(struct leader *leader, const volatile struct ftt_slot *slot)
 {
-	fetch(address, FTT_L1_NEXT_CHUNK, bytes, FTT_ID_FIRMWARE);
+	u32 bytes = slot->bytes;
+	u64 id = slot->id;
+
+	if (id != leader->kept)
+		fetch(slot->address, FTT_L1_NEXT_CHUNK, bytes, FTT_ID_FIRMWARE);
+	leader->kept = id;
 	do {
 		advance_chunk(leader, bytes);
 		for (const struct ftt_command *command = (const void *)(chunk + 1); command;) {
@@ -131,10 +139,8 @@ void lead(struct core *core)
 	struct leader leader = { .core = core };
 
 	for (u32 job = 0;; job++) {
-		const volatile struct ftt_slot *slot = ring_slot(job);
-
 		ftt_wait(ring_holds(job), FTT_WAIT_NONE, 0);
-		run_list(&leader, slot->address, slot->bytes);
+		run_list(&leader, ring_slot(job));
 		ring_complete(job);
 	}
 }

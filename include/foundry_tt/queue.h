@@ -45,7 +45,8 @@ struct ftt_queue_control {
 struct ftt_slot {
 	u64 address;
 	u32 bytes;
-	u32 reserved[5];
+	u32 reserved[3];
+	u64 id;			/* of the commands; unlike their address, never zero or used again */
 };
 
 /* A chunk is this header and then commands, all at FTT_L1_CHUNK when they run. */

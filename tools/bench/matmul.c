@@ -50,10 +50,8 @@ static struct matmul prepare(uint32_t m, uint32_t k, uint32_t n, uint32_t width,
 	return job;
 }
 
-static struct reply stats_of(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height,
-			     uint32_t times)
+static struct reply finish(struct matmul job)
 {
-	struct matmul job = prepare(m, k, n, width, height, times);
 	struct reply stats = measure(&job.group, job.list);
 
 	must(tt_destroy(card, job.list));
@@ -62,6 +60,23 @@ static struct reply stats_of(uint32_t m, uint32_t k, uint32_t n, uint32_t width,
 	must(tt_buffer_close(card, &job.b));
 	must(tt_group_destroy(&job.group));
 	return stats;
+}
+
+static struct reply stats_of(uint32_t m, uint32_t k, uint32_t n, uint32_t width, uint32_t height,
+			     uint32_t times)
+{
+	return finish(prepare(m, k, n, width, height, times));
+}
+
+/* The clocks of a 512^3 product's second submit. */
+static double resubmitted(uint32_t width, uint32_t height)
+{
+	struct matmul job = prepare(512, 512, 512, width, height, 1);
+	struct reply stats;
+
+	run_list(&job.group, job.list);
+	stats = finish(job);
+	return value(&stats, "clocks");
 }
 
 static double busy_percent(const struct reply *stats, uint32_t cores)
@@ -93,8 +108,8 @@ void bench_matmul(void)
 	stats = stats_of(512, 512, 512, 4, 2, 1);
 	figure("512^3 on 8 cores over one, as an op in a list", one_more(&one, 1, 1) /
 	       one_more(&stats, 4, 2), "times", ">=", 7, "modelled", "Foundry: 2.07");
-	printf("  as a job of its own, with its two trips over PCIe: %.2f times\n",
-	       value(&one, "clocks") / value(&stats, "clocks"));
+	printf("  as a job of its own, with its trips over PCIe: %.2f times, or %.2f when resubmitted\n",
+	       value(&one, "clocks") / value(&stats, "clocks"), resubmitted(1, 1) / resubmitted(4, 2));
 	stats = stats_of(1, 4096, 4096, 8, 4, 1);
 	figure("1 x 4096 x 4096 on 32 cores, of peak DRAM bandwidth", dram_percent(&stats, weights),
 	       "%", ">=", 80, "modelled", "");

@@ -155,6 +155,47 @@ TEST(the_longest_list_runs_in_order_and_a_longer_one_is_refused)
 	CHECK_FILLED(chain.data, 'x', links + 1);
 }
 
+/* A list's first op writes a byte of its own word, and its last op copies that. */
+TEST(lists_of_any_length_repeat_and_alternate)
+{
+	static const u8 order[] = { 0, 0, 1, 1, 0, 2, 2, 0, 0, 1, 2, 1 };
+	static const u32 lengths[] = { 2, 3, 1000 };
+	struct tt_group group = new_group(open_card(), 2, 0);
+	struct tt_buffer host = new_buffer(group.fd, 4 * ARRAY_SIZE(lengths), DRM_FTT_PLACE_HOST, 0);
+	u32 lists[ARRAY_SIZE(lengths)];
+	uint64_t seqno;
+
+	for (u32 i = 0; i < ARRAY_SIZE(lengths); i++) {
+		struct drm_ftt_op ops[1000] = { tt_op_fill(tt_at(&host, 4 * i), 'x', 1) };
+
+		ops[lengths[i] - 1] = tt_op_copy(tt_at(&host, 4 * i + 2), tt_at(&host, 4 * i), 1);
+		OK(tt_list_create(&group, TT_ARRAY(ops, lengths[i]), &lists[i]));
+	}
+	for (u32 i = 0; i < ARRAY_SIZE(order); i++) {
+		memset(host.data, 0, host.size);
+		OK(tt_submit(&group, lists[order[i]], NULL, &seqno));
+		OK(tt_wait(&group, seqno, TT_FOREVER, NULL));
+		for (u32 list = 0; list < ARRAY_SIZE(lists); list++)
+			CHECK_EQ(((u32 *)host.data)[list], list == order[i] ? 0x780078 : 0);
+	}
+}
+
+TEST(a_short_one_is_not_fetched_again, .needs = NEEDS_MODEL)
+{
+	struct tt_group group = new_group(open_card(), 2, 0);
+	struct drm_ftt_op op = tt_op_nop();
+	uint64_t seqno;
+	u32 list;
+
+	OK(tt_list_create(&group, TT_ARRAY(&op, 1), &list));
+	for (u32 i = 0; i < 3; i++) {
+		sim("stats-reset");
+		OK(tt_submit(&group, list, NULL, &seqno));
+		OK(tt_wait(&group, seqno, TT_FOREVER, NULL));
+		CHECK_EQ(sim_value("stats", "host_read_bytes") > 0, i == 0);
+	}
+}
+
 TEST(jobs_keep_their_order_as_the_ring_wraps)
 {
 	const u32 jobs = 2 * DRM_FTT_QUEUE_JOBS + 3;

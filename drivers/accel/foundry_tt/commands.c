@@ -27,7 +27,10 @@ struct chunk {
 void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
 		       const struct ftt_shape *shape)
 {
+	static atomic64_t last_id;
+
 	*commands = (struct ftt_commands){ .hw = hw, .shape = *shape };
+	commands->slot.id = atomic64_inc_return(&last_id);
 	INIT_LIST_HEAD(&commands->chunks);
 }
 
