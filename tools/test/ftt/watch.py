@@ -41,10 +41,17 @@ def cores_of(bits: bytes) -> set[int]:
     return {i for i in range(8 * len(bits)) if bits[i // 8] >> i % 8 & 1}
 
 
+def for_anyone(path: str, name: bytes) -> bytes:
+    """A copy that any user can read and run: the checkout may be private."""
+    copy = shutil.copyfile(os.fsencode(path), os.getcwdb() + b"/" + name)
+    os.chmod(".", 0o755)
+    os.chmod(copy, 0o755)
+    return copy
+
+
 def copy_of_ftt(name: bytes = b"ftt") -> bytes:
     """One that any user can run, and whose processes have this name."""
-    os.chmod(".", 0o755)
-    return shutil.copy(os.fsencode(FTT), os.getcwdb() + b"/" + name)
+    return for_anyone(FTT, name)
 
 
 @contextmanager
@@ -189,9 +196,10 @@ def another_users_process_is_hidden() -> None:
 
 @case
 def a_socket_sees_no_more_than_the_user_who_opened_it() -> None:
+    spec = for_anyone(SPEC, b"spec.yaml")
     os.seteuid(NOBODY)
     try:
-        other = ynl.YnlFamily(SPEC, schema="")
+        other = ynl.YnlFamily(spec, schema="")
     finally:
         os.seteuid(0)
     with other.sock, open("/dev/accel/accel0", "rb"):
