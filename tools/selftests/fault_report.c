@@ -137,7 +137,7 @@ static void give_up_privilege(void)
 	SYS(chown(scratch, NOBODY, NOBODY));
 	setenv("TMPDIR", scratch, true);
 	/* Others may not be allowed into the directory that holds the build. */
-	CHECK_EQ(shell("cp \"$(command -v ftt)\" $TMPDIR"), 0);
+	CHECK_EQ(shell("install \"$(command -v ftt)\" $TMPDIR"), 0);
 	save_kernel("exit");
 	SYS(stat("/dev/accel/accel0", &node));
 	SYS(unshare(CLONE_NEWNS));

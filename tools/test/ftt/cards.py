@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, info,
-                   needs_model, simctl, unbound, until)
+from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, for_anyone,
+                   info, needs_model, simctl, unbound, until)
 from harness import FTT, TOP, case, ftt, main, table
 
 BANK_BYTES = 0xFF000000
@@ -96,8 +96,8 @@ def ftt_waits_for_cores() -> None:
 def an_unprivileged_user_is_told_what_is_missing() -> None:
     nodes = list(Path("/dev/accel").iterdir())
     user: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "executable": "./ftt"}
-    shutil.copy(FTT, ".")
-    shutil.copy(f"{PROBE}.brisc.elf", "k.elf")
+    for_anyone(FTT, b"ftt")
+    for_anyone(f"{PROBE}.brisc.elf", b"k.elf")
     os.chmod(".", 0o777)
     for node in nodes:
         shutil.chown(node, group="video")

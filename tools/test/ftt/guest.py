@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What the tests that run in a guest share: the cards, the rig and a kernel to run."""
 import json
+import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -15,6 +17,14 @@ BRISC, NCRISC = f"--brisc={PROBE}.brisc.elf", f"--ncrisc={PROBE}.ncrisc.elf"
 ECHO, FAIL_ON_CORE, BLOCK, CHATTER = (f"--arg={i}" for i in range(4))
 BLOCKED = [BRISC, BLOCK, "--cb=64:2", "--cb=64:2"]
 NOBODY = 65534
+
+
+def for_anyone(path: str, name: bytes) -> bytes:
+    """A copy that any user can read and run: the checkout may be private."""
+    copy = shutil.copyfile(os.fsencode(path), os.getcwdb() + b"/" + name)
+    os.chmod(".", 0o755)
+    os.chmod(copy, 0o755)
+    return copy
 
 
 def info(*words: object) -> Any:

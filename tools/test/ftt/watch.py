@@ -6,7 +6,6 @@ import json
 import os
 import re
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -15,7 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
-from guest import BLOCKED, BRISC, FAIL_ON_CORE, NOBODY, info, needs_model, simctl, unbound, until
+from guest import (BLOCKED, BRISC, FAIL_ON_CORE, NOBODY, for_anyone, info, needs_model, simctl,
+                   unbound, until)
 from harness import FTT, TOP, Skip, case, ftt, main, table
 from terminal import Terminal
 
@@ -39,14 +39,6 @@ def clients() -> Any:
 
 def cores_of(bits: bytes) -> set[int]:
     return {i for i in range(8 * len(bits)) if bits[i // 8] >> i % 8 & 1}
-
-
-def for_anyone(path: str, name: bytes) -> bytes:
-    """A copy that any user can read and run: the checkout may be private."""
-    copy = shutil.copyfile(os.fsencode(path), os.getcwdb() + b"/" + name)
-    os.chmod(".", 0o755)
-    os.chmod(copy, 0o755)
-    return copy
 
 
 def copy_of_ftt(name: bytes = b"ftt") -> bytes:
