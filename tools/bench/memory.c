@@ -6,7 +6,7 @@
 
 #define SMALL_COPY	(512 << 10)
 #define LARGE_COPY	(SMALL_COPY + (1536 << 10))
-#define BATCHES		31
+#define BATCHES		501
 #define BATCH		100
 #define FEW		100
 #define MANY		100000

@@ -16,6 +16,6 @@ NF < 6 { print; next }
 
 END {
 	print "\nNothing here ran on a card. Wall-clock figures do not decide the status."
-	print missed ? missed " targets missed" : "every target met"
+	print missed ? missed " targets missed" : "every counted and modelled target met"
 	exit missed > 0
 }
