@@ -33,7 +33,7 @@ static void open_members(struct leader *leader)
 /* Makes the chunk that was being fetched current on every core, and fetches the next. */
 static void advance_chunk(struct leader *leader, u32 bytes)
 {
-	ftt_noc_wait(FTT_ID_FIRMWARE);
+	await_fetch(FTT_ID_FIRMWARE, FTT_L1_NEXT_CHUNK, bytes);
 	open_members(leader);
 	ftt_multicast(&leader->members, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
@@ -55,7 +55,7 @@ static void load_program(struct leader *leader, const struct ftt_program_place *
 
 	if (copy == FTT_L1_CB_ARENA)
 		fetch(program->address, copy, program->bytes, FTT_ID_PROGRAM);
-	ftt_noc_wait(FTT_ID_PROGRAM);
+	await_fetch(FTT_ID_PROGRAM, copy, program->bytes);
 	for (u32 at = 0; at < program->bytes; at += FTT_NIU_MAX_BYTES)
 		ftt_multicast(&leader->members, FTT_L1_NEXT_PROGRAM + at, copy + at,
 			      ftt_min(program->bytes - at, FTT_NIU_MAX_BYTES));
@@ -77,7 +77,7 @@ static void reload_data(struct leader *leader)
 				fetch(leader->program + image->offset + image->reload_offset,
 				      address, image->reload_bytes, FTT_ID_USER + processor);
 			} else {
-				ftt_noc_wait(FTT_ID_USER + processor);
+				await_fetch(FTT_ID_USER + processor, address, image->reload_bytes);
 				ftt_multicast(&leader->members, address, address, image->reload_bytes);
 			}
 		}

@@ -9,6 +9,7 @@
 #define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
 
 void report(u32 offset, u32 value);
+void await_fetch(u32 id, u32 to, u32 bytes);
 
 /* Jobs are counted from zero at boot. This one is at most the first that has not been seen. */
 ftt_inline bool ring_holds(u32 job)

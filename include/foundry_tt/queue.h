@@ -15,6 +15,7 @@
 
 /* What a core needs to report its boot, beside the group's shape. */
 #define FTT_L1_BOOT_INFO	(FTT_L1_GROUP + 0x80)
+#define FTT_L1_ECHO		(FTT_L1_GROUP + 0xc0)	/* where a core reads its reports back */
 
 struct ftt_boot_info {
 	u64 reports;		/* the bus address of a struct ftt_reports */

@@ -59,7 +59,7 @@ static void load_overlay(struct dispatcher *self, u32 overlay)
 		return;
 	ftt_noc_packet(FTT_NOC_READ, FTT_ID_READ, FTT_NOC_PCIE, self->args->overlay[overlay - 1],
 		       FTT_L1_OVERLAY, overlay_bytes[overlay - 1]);
-	ftt_read_wait();
+	await_fetch(FTT_ID_READ, FTT_L1_OVERLAY, overlay_bytes[overlay - 1]);
 	/* The stale instructions that may follow are all resident ones. */
 	ftt_word(FTT_ICACHE_INVALIDATE) = 1 << FTT_BRISC;
 	self->overlay = overlay;

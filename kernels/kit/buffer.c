@@ -9,12 +9,22 @@
 #define LINE_ENTRIES	(LINE_BYTES / sizeof(u64))
 #define TAG_SHIFT	19
 
+/* A link that has failed gives all ones. Then only a stop or a reset ends this. */
+ftt_inline u64 cached_entry(u32 line, u32 entry)
+{
+	u64 address = ((volatile u64 *)line)[entry % LINE_ENTRIES];
+
+	while (__builtin_expect((u32)address == UINT32_MAX, 0))
+		ftt_wait(false, FTT_WAIT_NOC, FTT_ID_TABLE);
+	return address;
+}
+
 static u64 fetch_entry(u64 table, u32 entry, u32 line)
 {
 	ftt_noc_packet(FTT_NOC_READ, FTT_ID_TABLE, FTT_NOC_PCIE,
 		       table + entry / LINE_ENTRIES * LINE_BYTES, line, LINE_BYTES);
 	ftt_noc_wait(FTT_ID_TABLE);
-	return ((volatile u64 *)line)[entry % LINE_ENTRIES];
+	return cached_entry(line, entry);
 }
 
 /* The firmware clears the tags at each launch, since tables are freed and reused. */
@@ -26,7 +36,7 @@ static __attribute__((__noinline__)) u64 host_page(const struct ftt_buffer *buff
 	u64 table = buffer->address;
 
 	if (ftt_self->page_tag[slot] == tag)
-		return ((volatile u64 *)line)[page % LINE_ENTRIES];
+		return cached_entry(line, page);
 	if (buffer->where > 1)
 		table = fetch_entry(table, page / FTT_TABLE_ENTRIES, line);
 	ftt_self->page_tag[slot] = tag;
