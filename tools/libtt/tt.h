@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* libtt: the ioctls of foundry_tt as C functions, and conversions to and from tiles. */
+/* libtt: the ioctls of foundry_tt as C functions. */
 #ifndef TT_H
 #define TT_H
 
@@ -8,6 +8,8 @@
 #include <string.h>
 
 #include <drm/foundry_tt_accel.h>
+
+#include "tt_tiles.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,7 +33,6 @@ extern "C" {
 #define TT_MAX_NODES	256
 #define TT_ANY_CARD	(-1)
 #define TT_FOREVER	INT64_MAX
-#define TT_TILE_SIDE	32
 
 /**
  * tt_error() - Say why this thread's last failed call failed.
@@ -673,52 +674,6 @@ int tt_execute(const struct tt_group *group, struct drm_ftt_array ops);
  * Return: Zero or a negative errno.
  */
 int tt_read_event(int fd, struct drm_ftt_event *event, uint32_t size);
-
-/**
- * tt_tiled_bytes() - Measure a matrix as the card stores it, in whole tiles.
- * @format: Of the tiles.
- * @rows: Up to %DRM_FTT_MAX_DIM.
- * @columns: Likewise.
- *
- * Return: Bytes; zero for an unknown format, an empty matrix or one past the limit.
- */
-uint64_t tt_tiled_bytes(enum drm_ftt_format format, uint32_t rows, uint32_t columns);
-
-/**
- * tt_tilize() - Convert row-major floats to tiles, padding the edges with zeros.
- * @tiles: Receives tt_tiled_bytes(), at any alignment.
- * @format: Of the tiles.
- * @matrix: The floats.
- * @rows: How many rows.
- * @columns: How many columns.
- * @stride: Floats from one row to the next; at least @columns.
- *
- * bf16 rounds to nearest even. It keeps zeros and infinities with their signs, turns a
- * denormal into a zero of its sign, as the card would, and every NaN into a quiet one.
- *
- * In block float, 16 neighbours in a row share the largest of their exponents, and each
- * rounds to nearest, ties away, without carrying into that exponent. Whatever rounds to zero
- * becomes +0, as do denormals, NaN and blocks wholly below 2^-121. An infinity becomes the
- * largest finite value of its sign.
- *
- * Return: Zero or -EINVAL.
- */
-int tt_tilize(void *tiles, enum drm_ftt_format format, const float *matrix, uint32_t rows,
-	      uint32_t columns, size_t stride);
-
-/**
- * tt_untilize() - Convert tiles to row-major floats, exactly, dropping the padding.
- * @matrix: Receives the floats. What lies between its rows is left alone.
- * @format: Of the tiles.
- * @tiles: At any alignment.
- * @rows: How many rows.
- * @columns: How many columns.
- * @stride: Floats from one row to the next; at least @columns.
- *
- * Return: Zero or -EINVAL.
- */
-int tt_untilize(float *matrix, enum drm_ftt_format format, const void *tiles, uint32_t rows,
-		uint32_t columns, size_t stride);
 
 #ifdef __cplusplus
 }

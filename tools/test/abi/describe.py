@@ -15,7 +15,7 @@ from typing import Iterator
 UAPI = sorted(Path("include/uapi").glob("*/*.h"))
 KERNEL_ABI = [Path("include/foundry_tt/kernel_abi.h"), Path("include/foundry_tt/l1.h")]
 LIBTT = Path("tools/libtt/tt.h")
-HEADERS = [*UAPI, *KERNEL_ABI, LIBTT]
+HEADERS = [*UAPI, *KERNEL_ABI, LIBTT, LIBTT.with_name("tt_tiles.h")]
 FLAGS = ["-I.", "-Iinclude/uapi", "-idirafter", "include"]
 FIELD = re.compile(r"(\w+)(?:\[\d*\])*;\s*/\*\s*(\d+)\s+(\d+)")
 PARAMETER_NAME = re.compile(r"( |(?<=\*))\w+(?=[,)])")
