@@ -8,13 +8,12 @@
 
 #include "fault.h"
 
-#define CONFIG		"/sys/class/accel/accel0/device/config"
 #define BYTES		(64 * KIB)
 #define RUN_US		200000
 
 static void cut_link(void)
 {
-	int config = SYS(open(CONFIG, O_RDWR));
+	int config = SYS(open(DEVICE "config", O_RDWR));
 	u16 command;
 
 	SYS(pread(config, &command, sizeof(command), PCI_COMMAND));

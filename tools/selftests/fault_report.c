@@ -190,7 +190,7 @@ static void set_translation(const char *group, const char *type)
 TEST(allow_user_programs_counts_only_behind_a_translating_iommu, .needs = NEEDS_RIG)
 {
 	char group[PATH_MAX];
-	bool translated = realpath("/sys/class/accel/accel0/device/iommu_group/type", group);
+	bool translated = realpath(DEVICE "iommu_group/type", group);
 
 	set_parameter("allow_user_programs", true);
 	join(spawn(run_as_nobody, translated ? group : NULL));

@@ -6,7 +6,6 @@
 
 #include "fault.h"
 
-#define DEVICE		"/sys/class/accel/accel0/device/"
 #define BYTES		(4 * KIB)
 
 TEST(the_clock_is_fast_only_while_a_group_exists, .needs = NEEDS_MODEL)

@@ -39,7 +39,7 @@ bool have(enum need need)
 	case NEEDS_DEBUG:
 		return is_set("FTT_RIG_DEBUG");
 	case NEEDS_IOMMU:
-		return !access("/sys/class/accel/accel0/device/iommu_group", F_OK);
+		return !access(DEVICE "iommu_group", F_OK);
 	case NEEDS_TWO_CARDS:
 		return !access("/dev/accel/accel1", F_OK);
 	case NEEDS_LONG:

@@ -6,7 +6,6 @@
 
 #include "selftest.h"
 
-#define DEVICE		"/sys/class/accel/accel0/device/"
 #define HWMON		DEVICE "hwmon/*/"
 #define DEBUGFS		"/sys/kernel/debug/*/0000:*/"
 #define TRACING		"/sys/kernel/tracing/"

@@ -21,6 +21,7 @@
 #define KIB			1024ULL
 #define MIB			(1024 * KIB)
 #define GIB			(1024 * MIB)
+#define DEVICE		"/sys/class/accel/accel0/device/"
 /* A word of four such bytes. */
 #define REPEATED(byte)		((byte) * (UINT32_MAX / UINT8_MAX))
 
