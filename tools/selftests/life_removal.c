@@ -8,6 +8,9 @@
 
 #define BYTES		(16 * KIB)
 #define SLOW_RESET_MS	300
+#define DISCARDERS	4
+#define TABLES		512
+#define TABLE_SPAN	(2 * MIB)
 
 /* A client with one of everything, and a job running that uses it. */
 struct stranded {
@@ -118,6 +121,46 @@ TEST(unbinding_mid_job_gives_enodev_and_the_card_binds_again, .needs = NEEDS_RIG
 	let_go(&client);
 	check_serves(spare);
 	unbind_card();
+	OK(bind_card());
+	check_serves(0);
+}
+
+struct discarders {
+	atomic_int ready, stop;
+};
+
+/* Has so many page tables that it is mostly walking them when it is preempted. */
+static void discard_pages(void *shared)
+{
+	int fd = OK(tt_open(0, 0));
+	struct tt_buffer host = new_buffer(fd, BYTES, DRM_FTT_PLACE_HOST, 0);
+	u8 *sparse = mmap(NULL, TABLES * TABLE_SPAN, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct discarders *all = shared;
+
+	CHECK(sparse != MAP_FAILED);
+	for (size_t table = 0; table < TABLES; table++)
+		CHECK_EQ(sparse[table * TABLE_SPAN], 0);
+	memset(host.data, 'h', BYTES);
+	all->ready++;
+	while (!all->stop)
+		SYS(madvise(sparse, TABLES * TABLE_SPAN, MADV_DONTNEED));
+	CHECK_FILLED(host.data, 'h', BYTES);
+}
+
+/* Removal empties their mappings of the card while they are flushing others. */
+TEST(unbinding_keeps_the_data_of_clients_that_are_discarding_memory, .needs = NEEDS_RIG)
+{
+	struct discarders *all = shared_memory(sizeof(*all));
+	pid_t children[DISCARDERS];
+
+	for (int i = 0; i < DISCARDERS; i++)
+		children[i] = spawn(discard_pages, all);
+	EVENTUALLY(all->ready == DISCARDERS);
+	unbind_card();
+	all->stop = 1;
+	for (int i = 0; i < DISCARDERS; i++)
+		join(children[i]);
 	OK(bind_card());
 	check_serves(0);
 }
