@@ -14,21 +14,29 @@ endif
 endif
 endif
 
-subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi
+subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi \
+	-I$(src)/drivers/accel/foundry_tt
 
 ftt-lib := $(addprefix lib/, arena.o elf.o grid.o op.o place.o plan.o reason.o tlb.o)
 
-# The layers, from the hardware up. Each calls only those before it.
-ftt-hardware := params.o dma.o noc.o arc.o boot.o chip.o
-ftt-execution := slabs.o commands.o queue.o pool.o usage.o group.o trace.o
-ftt-services := cards.o scrub.o dispatcher.o service.o
-ftt-objects := client.o heap.o lease.o pages.o buffer.o bump.o program.o list.o
-ftt-policy := submit.o dump.o recover.o reset.o
-ftt-edges := ioctl.o netlink.o notify.o sysfs.o show.o drv.o
+# The layers, from the hardware up. Each includes only those before it.
+ftt-y := $(addprefix hw/, arc.o boot.o chip.o dma.o noc.o)
+
+ftt-y += $(addprefix exec/, account.o code.o dump.o encode.o partition.o pool.o queue.o \
+	recover.o reset.o trace.o)
+
+ftt-y += $(addprefix mem/, heap.o pages.o scrub.o)
+
+ftt-y += $(addprefix file/, arena.o bo.o client.o group.o ioctl.o list.o program.o submit.o)
+
+ftt-y += $(addprefix kapi/, dispatcher.o service.o)
+
+ftt-y += $(addprefix monitor/, netlink.o notify.o show.o sysfs.o)
+
+ftt-y += cards.o drv.o params.o
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
-foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-hardware) \
-	$(ftt-execution) $(ftt-services) $(ftt-objects) $(ftt-policy) $(ftt-edges))
+foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-y))
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_EXAMPLE) += samples/foundry_tt_example.o
 # Only the rig asks for this one.

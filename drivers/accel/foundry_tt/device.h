@@ -8,12 +8,12 @@
 #include <linux/rwsem.h>
 #include <linux/xarray.h>
 
-#include "event.h"
-#include "heap.h"
-#include "hw.h"
-#include "pool.h"
-#include "scrub.h"
-#include "slabs.h"
+#include "exec/code.h"
+#include "exec/event.h"
+#include "exec/pool.h"
+#include "hw/hw.h"
+#include "mem/heap.h"
+#include "mem/scrub.h"
 
 /**
  * DOC: Lock order

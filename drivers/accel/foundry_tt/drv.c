@@ -6,15 +6,15 @@
 #include <linux/module.h>
 
 #include "cards.h"
-#include "chip.h"
 #include "compat.h"
-#include "ioctl.h"
-#include "lease.h"
-#include "netlink.h"
-#include "recover.h"
-#include "reset.h"
-#include "show.h"
-#include "sysfs.h"
+#include "exec/recover.h"
+#include "exec/reset.h"
+#include "file/group.h"
+#include "file/ioctl.h"
+#include "hw/chip.h"
+#include "monitor/netlink.h"
+#include "monitor/show.h"
+#include "monitor/sysfs.h"
 
 #define PCI_VENDOR_ID_TENSTORRENT	0x1e52
 #define PCI_DEVICE_ID_BLACKHOLE		0xb140

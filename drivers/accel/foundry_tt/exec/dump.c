@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads a failed group's mailboxes, finds the processor to blame, and hands it all to devcoredump. */
+#include <linux/bitfield.h>
+#include <linux/devcoredump.h>
+#include <linux/pid.h>
+#include <linux/vmalloc.h>
+
+#include "exec/dump.h"
+#include "hw/boot.h"
+
+#define OP_INDEX	GENMASK(FTT_OP_TYPE_SHIFT - 1, 0)
+#define WAIT_KIND	GENMASK(FTT_WAIT_DETAIL_SHIFT - 1, 0)
+
+static_assert((int)DRM_FTT_DUMP_DRAINING == FTT_STATE_DRAINING &&
+	      (int)DRM_FTT_DUMP_WAIT_PROCESSOR == FTT_WAIT_PROCESSOR);
+
+static size_t dump_bytes(const struct ftt_group *group)
+{
+	return struct_size_t(struct ftt_dump, cores, ftt_group_cores(group));
+}
+
+/* Waits are only true before the cores are asked to stop, and states only after. */
+static void read_cores(struct ftt_dump *dump, struct ftt_group *group, bool waits)
+{
+	for (u32 i = 0; i < ftt_group_cores(group); i++) {
+		struct drm_ftt_dump_core *core = &dump->cores[i];
+		struct ftt_mailbox mailbox;
+
+		if (ftt_core_read_mailbox(&group->fdev->hw, ftt_group_xy(group, i), &mailbox))
+			return;
+		core->x = cpu_to_le32(ftt_group_x(group, i));
+		core->y = cpu_to_le32(ftt_group_y(group, i));
+		core->op = cpu_to_le32(FIELD_GET(OP_INDEX, mailbox.op) - 1);
+		core->op_type = cpu_to_le32(mailbox.op >> FTT_OP_TYPE_SHIFT);
+		for (u32 p = 0; p < FTT_PROCESSORS; p++) {
+			const struct ftt_processor *from = &mailbox.processor[p];
+			struct drm_ftt_dump_processor *to = &core->processors[p];
+
+			to->state = cpu_to_le32(from->state);
+			to->code = cpu_to_le32(from->code);
+			if (!waits)
+				continue;
+			to->wait = cpu_to_le32(FIELD_GET(WAIT_KIND, from->wait));
+			to->detail = cpu_to_le32(from->wait >> FTT_WAIT_DETAIL_SHIFT);
+		}
+	}
+}
+
+/**
+ * ftt_dump_take() - Record what a group's cores are doing, before they are asked to stop.
+ * @group: The group.
+ *
+ * Return: The dump, for ftt_dump_publish(); or NULL without memory.
+ */
+struct ftt_dump *ftt_dump_take(struct ftt_group *group)
+{
+	struct ftt_dump *dump = vzalloc(dump_bytes(group));
+
+	if (!dump)
+		return NULL;
+	dump->header = (struct drm_ftt_dump){
+		.magic = DRM_FTT_DUMP_MAGIC,
+		.version = cpu_to_le32(DRM_FTT_DUMP_VERSION),
+		.header_bytes = cpu_to_le32(sizeof(dump->header)),
+		.core_bytes = cpu_to_le32(sizeof(dump->cores[0])),
+		.cores = cpu_to_le32(ftt_group_cores(group)),
+		.time = cpu_to_le64(ktime_get_real_seconds()),
+		.pid = cpu_to_le32(pid_nr(group->owner.pid)),
+	};
+	strscpy(dump->header.comm, group->owner.comm);
+	strscpy(dump->header.pci, dev_name(group->fdev->drm.dev));
+	read_cores(dump, group, true);
+	return dump;
+}
+
+/* Records how each processor answered the request to stop. */
+void ftt_dump_update(struct ftt_dump *dump, struct ftt_group *group)
+{
+	read_cores(dump, group, false);
+}
+
+/* How strongly a state suggests that this processor is why the job did not finish. */
+static u32 suspicion(u32 state)
+{
+	static const u8 ranks[] = {
+		[FTT_STATE_STOPPED] = 1, [FTT_STATE_DRAINING] = 2, [FTT_STATE_RUNNING] = 3,
+		[FTT_STATE_FAILED] = 4, [FTT_STATE_OVERFLOW] = 5,
+	};
+
+	return state < ARRAY_SIZE(ranks) ? ranks[state] : ranks[FTT_STATE_RUNNING];
+}
+
+/**
+ * ftt_dump_blame() - Find the op, core and processor at fault.
+ * @dump: The dump.
+ * @fault: Its cause is refined, since a kernel's failure can be why a job timed out.
+ */
+void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
+{
+	u32 state = FTT_STATE_IDLE;
+
+	for (u32 i = 0; i < le32_to_cpu(dump->header.cores); i++) {
+		for (u32 p = 0; p < FTT_PROCESSORS; p++) {
+			const struct drm_ftt_dump_processor *processor = &dump->cores[i].processors[p];
+
+			if (suspicion(le32_to_cpu(processor->state)) <= suspicion(state))
+				continue;
+			state = le32_to_cpu(processor->state);
+			fault->op = le32_to_cpu(dump->cores[i].op);
+			fault->core = i;
+			fault->processor = p;
+			fault->code = state == FTT_STATE_FAILED ? le32_to_cpu(processor->code) : 0;
+		}
+	}
+	if (fault->op >= DRM_FTT_MAX_OPS)
+		fault->op = DRM_FTT_NO_OP;
+	if (state == FTT_STATE_FAILED)
+		fault->cause = DRM_FTT_CAUSE_KERNEL;
+	else if (state == FTT_STATE_OVERFLOW)
+		fault->cause = DRM_FTT_CAUSE_STACK;
+	else if (fault->cause == DRM_FTT_CAUSE_KERNEL)
+		fault->cause = DRM_FTT_CAUSE_PROTOCOL;
+}
+
+/* devcoredump frees the dump, and keeps only the oldest that has not been dismissed. */
+void ftt_dump_publish(struct ftt_dump *dump, struct ftt_group *group)
+{
+	dump->header.seqno = cpu_to_le64(group->fault.seqno);
+	dump->header.cause = cpu_to_le32(group->fault.cause);
+	dev_coredumpv(group->fdev->drm.dev, dump, dump_bytes(group), GFP_KERNEL);
+}

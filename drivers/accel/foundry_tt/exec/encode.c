@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Encodes ops for the firmware. A chunk always runs at one L1 address and arrives fresh
+ * for every job, so a command can hold pointers into itself, and words that start at zero.
+ */
+#include <linux/slab.h>
+
+#include "exec/encode.h"
+
+#define NOP_BYTES	ALIGN(offsetof(struct ftt_command, program_id), FTT_COMMAND_ALIGN)
+#define MOVERS		(BIT(FTT_BRISC) | BIT(FTT_NCRISC))
+
+static_assert(sizeof(struct ftt_chunk) + sizeof(struct ftt_command) + sizeof(struct ftt_switch) +
+	      sizeof_field(struct ftt_run, args) + sizeof_field(struct ftt_run, buffers) +
+	      DRM_FTT_MAX_CBS * FTT_CB_BYTES +
+	      (FTT_BARRIER_SEMAPHORES + DRM_FTT_MAX_SEMAPHORES) * FTT_SEMAPHORE_BYTES <=
+	      FTT_CHUNK_BYTES);
+static_assert(DRM_FTT_MAX_ARGS * sizeof(u32) == FTT_ARGS_BYTES && DRM_FTT_MAX_CBS == FTT_CBS);
+static_assert(sizeof(struct drm_ftt_log) == sizeof(struct ftt_log));
+static_assert(DRM_FTT_STRIPE_BYTES == FTT_STRIPE_BYTES);
+
+struct chunk {
+	struct list_head link;
+	struct ftt_dma dma;
+};
+
+void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
+		       const struct ftt_shape *shape)
+{
+	static atomic64_t last_id;
+
+	*commands = (struct ftt_commands){ .hw = hw, .shape = *shape };
+	commands->slot.id = atomic64_inc_return(&last_id);
+	INIT_LIST_HEAD(&commands->chunks);
+}
+
+static struct ftt_chunk *last_chunk(struct ftt_commands *commands)
+{
+	return list_last_entry(&commands->chunks, struct chunk, link)->dma.cpu;
+}
+
+static u32 l1_address(struct ftt_commands *commands, const void *pointer)
+{
+	return FTT_L1_CHUNK + (pointer - (void *)last_chunk(commands));
+}
+
+static int add_chunk(struct ftt_commands *commands)
+{
+	struct chunk *chunk = kzalloc(sizeof(*chunk), GFP_KERNEL_ACCOUNT);
+
+	if (!chunk || ftt_dma_alloc(&chunk->dma, commands->hw, FTT_CHUNK_BYTES)) {
+		kfree(chunk);
+		return -ENOMEM;
+	}
+	if (list_empty(&commands->chunks)) {
+		commands->slot.address = chunk->dma.bus;
+		commands->length = &commands->slot.bytes;
+	} else {
+		last_chunk(commands)->next = chunk->dma.bus;
+		commands->length = &last_chunk(commands)->next_bytes;
+	}
+	list_add_tail(&chunk->link, &commands->chunks);
+	commands->used = sizeof(struct ftt_chunk);
+	commands->last = NULL;
+	return 0;
+}
+
+/* Returns a command with @bytes of zeros, itself included. */
+static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, u32 bytes)
+{
+	struct ftt_command *command;
+
+	bytes = ALIGN(bytes, FTT_COMMAND_ALIGN);
+	if ((!commands->used || commands->used + bytes > FTT_CHUNK_BYTES) && add_chunk(commands))
+		return NULL;
+	command = (void *)last_chunk(commands) + commands->used;
+	commands->used += bytes;
+	*commands->length = commands->used;
+	if (commands->last)
+		commands->last->next = l1_address(commands, command);
+	commands->last = command;
+	command->op = ++commands->count | type << FTT_OP_TYPE_SHIFT;
+	return command;
+}
+
+/* Names the program here, and at the switch before, from which the leader fetches it ahead. */
+static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
+		       const struct ftt_slabs *program)
+{
+	const struct ftt_program_place place = { program->dma->bus, program->dma->bytes, program->id };
+
+	programs->now = place;
+	if (commands->next_program)
+		*commands->next_program = place;
+	commands->next_program = &programs->next;
+	commands->program_id = program->id;
+	commands->last->programs = l1_address(commands, programs);
+}
+
+/* Adds a command that launches, then its circular buffers, then @bytes at *@rest. */
+static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_slabs *program,
+		      const struct drm_ftt_cb *cbs, u32 nr_cbs, u32 bytes, void **rest,
+		      struct ftt_reason *why)
+{
+	u32 switch_bytes = program->id == commands->program_id ? 0 : sizeof(struct ftt_switch);
+	struct ftt_command *command;
+	struct ftt_cb_state *states;
+
+	command = add_command(commands, type,
+			      sizeof(*command) + switch_bytes + nr_cbs * sizeof(*states) + bytes);
+	if (!command)
+		return -ENOMEM;
+	if (switch_bytes)
+		add_switch(commands, (void *)(command + 1), program);
+	states = (void *)(command + 1) + switch_bytes;
+	command->processors = program->processors;
+	command->program_id = program->id;
+	command->cbs = l1_address(commands, states);
+	command->nr_cbs = nr_cbs;
+	*rest = states + nr_cbs;
+	return ftt_place_cbs(cbs, nr_cbs, commands->shape.cb_bytes, states, why);
+}
+
+/**
+ * ftt_commands_add_op() - Append a built-in op.
+ * @commands: Only for ftt_commands_release() after a failure.
+ * @ops: The program of the built-in ops.
+ * @op: It stays within its buffers.
+ * @places: Its operands.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or -ENOMEM.
+ */
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_slabs *ops,
+			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
+			struct ftt_reason *why)
+{
+	struct drm_ftt_cb cbs[FTT_OP_CBS];
+	struct ftt_op_plan plan = {};
+	struct ftt_command *command;
+	u32 nr_cbs, bytes;
+	void *rest;
+	int err;
+
+	if (op->type == DRM_FTT_OP_NOP)
+		return add_command(commands, op->type, NOP_BYTES) ? 0 : -ENOMEM;
+	nr_cbs = ftt_plan(op, &commands->shape, &plan, cbs);
+	plan.out = places[FTT_OUT];
+	plan.a = places[FTT_A];
+	plan.b = places[FTT_B];
+	bytes = struct_size(&plan, share, nr_cbs && plan.tiles.multicast ? 2 : 0);
+	err = add_launch(commands, op->type, ops, cbs, nr_cbs, bytes + sizeof(u32), &rest, why);
+	if (err)
+		return err;
+
+	/* The plan, and the one argument that points at it. */
+	memcpy(rest, &plan, sizeof(plan));
+	*(u32 *)(rest + bytes) = l1_address(commands, rest);
+	command = commands->last;
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		command->args[processor] = l1_address(commands, rest + bytes);
+		command->nr_args[processor] = 1;
+	}
+	if (!nr_cbs)
+		command->processors = MOVERS;
+	return 0;
+}
+
+/**
+ * ftt_commands_add_run() - Append a RUN.
+ * @commands: Only for ftt_commands_release() after a failure.
+ * @run: The op.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *run,
+			 struct ftt_reason *why)
+{
+	u32 semaphore_bytes = (FTT_BARRIER_SEMAPHORES + run->semaphores) * FTT_SEMAPHORE_BYTES;
+	u32 bytes = semaphore_bytes + run->nr_buffers * sizeof(struct ftt_buffer);
+	struct ftt_command *command;
+	struct ftt_buffer *buffers;
+	u32 *word;
+	void *rest;
+	int err;
+
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++)
+		bytes += run->nr_args[processor] * sizeof(*word);
+	err = add_launch(commands, DRM_FTT_OP_RUN, run->program, run->cbs, run->nr_cbs, bytes, &rest,
+			 why);
+	if (err)
+		return err;
+
+	command = commands->last;
+	command->semaphores = l1_address(commands, rest);
+	buffers = rest + semaphore_bytes;
+	memcpy(buffers, run->buffers, run->nr_buffers * sizeof(*buffers));
+	if (run->has_log)
+		command->log = l1_address(commands, &buffers[run->nr_buffers - 1]);
+	word = (u32 *)&buffers[run->nr_buffers];
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		command->args[processor] = l1_address(commands, word);
+		command->nr_args[processor] = run->nr_args[processor];
+		for (u32 i = 0; i < run->nr_args[processor]; i++) {
+			u32 value = run->args[processor][i];
+
+			*word++ = run->is_buffer[processor] & BIT(i) ?
+				  l1_address(commands, &buffers[value]) : value;
+		}
+	}
+	return 0;
+}
+
+void ftt_commands_release(struct ftt_commands *commands)
+{
+	struct chunk *chunk, *next;
+
+	list_for_each_entry_safe(chunk, next, &commands->chunks, link) {
+		ftt_dma_release(&chunk->dma);
+		kfree(chunk);
+	}
+}

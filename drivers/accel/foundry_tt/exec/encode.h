@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Command blocks: checked ops, encoded in host memory that userspace cannot reach. */
+#ifndef FTT_EXEC_ENCODE_H
+#define FTT_EXEC_ENCODE_H
+
+#include "exec/code.h"
+#include "lib/plan.h"
+
+/**
+ * struct ftt_commands - A chain of chunks.
+ * @hw: The chip.
+ * @shape: The group that it is for.
+ * @chunks: In order.
+ * @slot: What a ring slot says to run it.
+ * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
+ * @used: That length. It is not read back, since the card can write a chunk.
+ * @last: The latest command in the last chunk.
+ * @program_id: The latest launch's program.
+ * @next_program: Where the leader looks for the one after that.
+ * @count: Ops so far.
+ */
+struct ftt_commands {
+	struct ftt_hw *hw;
+	struct ftt_shape shape;
+	struct list_head chunks;
+	struct ftt_slot slot;
+	u32 *length;
+	u32 used;
+	struct ftt_command *last;
+	u32 program_id;
+	struct ftt_program_place *next_program;
+	u32 count;
+};
+
+/**
+ * struct ftt_run - A RUN, with its handles resolved.
+ * @program: What runs.
+ * @semaphores: How many.
+ * @nr_cbs: How many circular buffers.
+ * @cbs: Their sizes.
+ * @nr_args: How many arguments each processor has.
+ * @args: Their words; for a buffer, its index in @buffers.
+ * @is_buffer: A bit for each that is one.
+ * @nr_buffers: How many buffers there are.
+ * @has_log: The last of them is the log.
+ * @buffers: The places.
+ */
+struct ftt_run {
+	const struct ftt_slabs *program;
+	u32 semaphores;
+	u32 nr_cbs;
+	struct drm_ftt_cb cbs[DRM_FTT_MAX_CBS];
+	u32 nr_args[FTT_PROCESSORS];
+	u32 args[FTT_PROCESSORS][DRM_FTT_MAX_ARGS];
+	u32 is_buffer[FTT_PROCESSORS];
+	u32 nr_buffers;
+	bool has_log;
+	struct ftt_buffer buffers[DRM_FTT_MAX_BUFFER_ARGS + 1];
+};
+
+void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
+		       const struct ftt_shape *shape);
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_slabs *ops,
+			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
+			struct ftt_reason *why);
+int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *run,
+			 struct ftt_reason *why);
+void ftt_commands_release(struct ftt_commands *commands);
+
+#endif

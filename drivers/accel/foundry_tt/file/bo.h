@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Buffers: GEM objects in host memory, DRAM or a group's L1. */
+#ifndef FTT_FILE_BO_H
+#define FTT_FILE_BO_H
+
+#include "file/group.h"
+#include "mem/pages.h"
+
+/**
+ * struct ftt_bo - A buffer.
+ * @gem: Its size is rounded to pages; the real one is in @place.
+ * @place: How cores find its first byte.
+ * @opened: It has had its one handle.
+ * @dirty: What is still to be zeroed.
+ * @lease: The group whose L1 it is in, or NULL.
+ * @pages: Its host memory, or NULL.
+ * @nr_blocks: How many pieces of card memory it has.
+ * @blocks: One, or one in each bank.
+ */
+struct ftt_bo {
+	struct drm_gem_object gem;
+	struct ftt_buffer place;
+	bool opened;
+	struct ftt_dirty dirty;
+	struct ftt_lease *lease;
+	struct ftt_pages *pages;
+	u32 nr_blocks;
+	struct drm_mm_node blocks[] __counted_by(nr_blocks);
+};
+
+int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *args,
+			struct ftt_reason *why);
+struct ftt_bo *ftt_bo_find(struct ftt_client *client, u32 handle, struct ftt_reason *why);
+
+static inline void ftt_bo_put(struct ftt_bo *bo)
+{
+	drm_gem_object_put(&bo->gem);
+}
+
+#endif

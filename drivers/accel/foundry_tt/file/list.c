@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads ops from userspace, resolves their handles, and has them checked and encoded. */
+#include <drm/drm_drv.h>
+#include <linux/sched/signal.h>
+
+#include "file/bo.h"
+#include "file/list.h"
+#include "file/program.h"
+
+struct builder {
+	struct ftt_client *client;
+	struct ftt_list *list;
+	struct ftt_group *group;
+	u32 nr_buffers;
+	struct ftt_run *run;	/* scratch, made for the first RUN */
+	struct ftt_reason *why;
+};
+
+static void free_list(struct ftt_object *object)
+{
+	struct ftt_list *list = container_of(object, struct ftt_list, object);
+	struct ftt_program *program;
+	unsigned long handle;
+	struct ftt_bo *bo;
+
+	ftt_commands_release(&list->commands);
+	xa_for_each(&list->buffers, handle, bo)
+		ftt_bo_put(bo);
+	xa_for_each(&list->programs, handle, program)
+		ftt_object_put(&program->object);
+	xa_destroy(&list->buffers);
+	xa_destroy(&list->programs);
+	ftt_object_put(&list->lease->object);
+	kvfree(list->dirty);
+	kfree(list);
+}
+
+const struct ftt_object_type ftt_list_type = { .name = "list", .free = free_list };
+
+static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
+{
+	struct ftt_bo *bo = xa_load(&b->list->buffers, handle);
+
+	if (bo)
+		return bo;
+	bo = ftt_bo_find(b->client, handle, b->why);
+	if (IS_ERR(bo))
+		return bo;
+	if (xa_insert(&b->list->buffers, handle, bo, GFP_KERNEL_ACCOUNT)) {
+		ftt_bo_put(bo);
+		return ERR_PTR(-ENOMEM);
+	}
+	b->nr_buffers++;
+	if (bo->lease && bo->lease != b->list->lease)
+		return ERR_PTR(ftt_refuse(b->why, -EINVAL, "buffer %u is in another group's L1",
+					  handle));
+	return bo;
+}
+
+static struct ftt_program *hold_program(struct builder *b, u32 handle)
+{
+	struct ftt_program *program = xa_load(&b->list->programs, handle);
+
+	if (program)
+		return program;
+	program = ftt_object_find(b->client, handle, &ftt_program_type, b->why);
+	if (IS_ERR(program) || !xa_insert(&b->list->programs, handle, program, GFP_KERNEL_ACCOUNT))
+		return program;
+	ftt_object_put(&program->object);
+	return ERR_PTR(-ENOMEM);
+}
+
+/* The place means something only once the operand has passed its check against the extent. */
+static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
+		   struct ftt_extent *extent, struct ftt_buffer *place)
+{
+	struct ftt_bo *bo;
+
+	*extent = (struct ftt_extent){};
+	*place = (struct ftt_buffer){};
+	if (!operand->buffer)
+		return 0;
+	bo = hold_buffer(b, operand->buffer);
+	if (IS_ERR(bo))
+		return PTR_ERR(bo);
+	*extent = (struct ftt_extent){ bo, 0, bo->place.bytes, bo->lease };
+	/* Two buffers can pin the same memory. */
+	if (bo->pages && bo->pages->mm) {
+		extent->space = bo->pages->mm;
+		extent->base = bo->pages->address;
+	}
+	*place = bo->place;
+	place->offset += operand->offset;
+	place->bytes -= operand->offset;
+	if (bo->lease && operand->core < ftt_group_cores(b->group)) {
+		place->kind = FTT_BUFFER_L1;
+		place->where = ftt_group_xy(b->group, operand->core);
+	}
+	return 0;
+}
+
+static int add_arg(struct builder *b, const struct drm_ftt_arg *arg)
+{
+	struct ftt_run *run = b->run;
+	u32 value = arg->value;
+	struct ftt_extent extent;
+	int err;
+
+	err = resolve(b, &arg->operand, &extent, &run->buffers[run->nr_buffers]) ?:
+	      ftt_arg_check(arg, &extent, ftt_group_cores(b->group), b->why);
+	if (err)
+		return err;
+	if (extent.space) {
+		if (run->nr_buffers == DRM_FTT_MAX_BUFFER_ARGS)
+			return ftt_refuse(b->why, -E2BIG, "more than %u arguments name buffers",
+					  DRM_FTT_MAX_BUFFER_ARGS);
+		value = run->nr_buffers++;
+	}
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		u32 index = run->nr_args[processor];
+
+		if (!(arg->processors & BIT(processor)))
+			continue;
+		if (index == DRM_FTT_MAX_ARGS)
+			return ftt_refuse(b->why, -E2BIG, "processor %u has more than %u arguments",
+					  processor, DRM_FTT_MAX_ARGS);
+		run->args[processor][index] = value;
+		run->is_buffer[processor] |= extent.space ? BIT(index) : 0;
+		run->nr_args[processor]++;
+	}
+	return 0;
+}
+
+static int add_run(struct builder *b, const struct drm_ftt_op *op, const struct ftt_buffer *log)
+{
+	struct ftt_program *program = hold_program(b, op->program);
+	struct ftt_run *run;
+	int err;
+
+	err = PTR_ERR_OR_ZERO(program) ?:
+	      ftt_array_check(&op->args, "args", 0, FTT_PROCESSORS * DRM_FTT_MAX_ARGS, b->why) ?:
+	      ftt_array_check(&op->cbs, "cbs", 0, DRM_FTT_MAX_CBS, b->why);
+	if (err)
+		return err;
+	b->run = b->run ?: kmalloc(sizeof(*run), GFP_KERNEL);
+	run = b->run;
+	if (!run)
+		return -ENOMEM;
+	memset(run, 0, sizeof(*run));
+	run->program = &program->slabs;
+	run->semaphores = op->semaphores;
+	run->nr_cbs = op->cbs.count;
+	for (u32 i = 0; !err && i < op->cbs.count; i++)
+		err = ftt_array_read(&op->cbs, "cbs", i, &run->cbs[i], sizeof(run->cbs[i]), b->why);
+	for (u32 i = 0; !err && i < op->args.count; i++) {
+		struct drm_ftt_arg arg;
+
+		err = ftt_array_read(&op->args, "args", i, &arg, sizeof(arg), b->why) ?:
+		      add_arg(b, &arg);
+	}
+	run->has_log = op->out.buffer;
+	if (run->has_log)
+		run->buffers[run->nr_buffers++] = *log;
+	return err ?: ftt_commands_add_run(&b->list->commands, run, b->why);
+}
+
+static int add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
+{
+	struct ftt_extent extents[FTT_OPERANDS];
+	struct ftt_buffer places[FTT_OPERANDS];
+	struct drm_ftt_op op;
+	int err;
+
+	err = ftt_array_read(ops, "ops", index, &op, sizeof(op), b->why) ?:
+	      ftt_op_check_fields(&op, b->why);
+	for (u32 i = 0; !err && i < FTT_OPERANDS; i++)
+		err = resolve(b, ftt_op_operand(&op, i), &extents[i], &places[i]);
+	err = err ?: ftt_op_check(&op, extents, ftt_group_cores(b->group), b->why);
+	if (err)
+		return err;
+	if (op.type == DRM_FTT_OP_RUN)
+		return add_run(b, &op, &places[FTT_OUT]);
+	return ftt_commands_add_op(&b->list->commands, &b->client->fdev->ops, &op, places, b->why);
+}
+
+static int find_dirty(struct ftt_list *list, u32 nr_buffers)
+{
+	unsigned long handle;
+	struct ftt_bo *bo;
+
+	xa_for_each(&list->buffers, handle, bo) {
+		if (ftt_is_clean(&bo->dirty))
+			continue;
+		list->dirty = list->dirty ?:
+			      kvmalloc_array(nr_buffers, sizeof(*list->dirty), GFP_KERNEL_ACCOUNT);
+		if (!list->dirty)
+			return -ENOMEM;
+		list->dirty[list->nr_dirty++] = &bo->dirty;
+	}
+	return 0;
+}
+
+static int build(struct builder *b, const struct drm_ftt_array *ops)
+{
+	int err = 0, cookie;
+
+	if (!drm_dev_enter(&b->client->fdev->drm, &cookie))
+		return -ENODEV;
+	for (u32 i = 0; !err && i < ops->count; i++) {
+		err = fatal_signal_pending(current) ? -EINTR : add_op(b, ops, i);
+		if (err)
+			b->why->op = i;
+		cond_resched();
+	}
+	drm_dev_exit(cookie);
+	kfree(b->run);
+	return err ?: find_dirty(b->list, b->nr_buffers);
+}
+
+/**
+ * ftt_list_create() - Make a list.
+ * @client: The file.
+ * @group: The handle of its group.
+ * @ops: In userspace.
+ * @why: The reason for a refusal, and the op at fault.
+ *
+ * Return: The list, without a handle; or an ERR_PTR().
+ */
+struct ftt_list *ftt_list_create(struct ftt_client *client, u32 group,
+				 const struct drm_ftt_array *ops, struct ftt_reason *why)
+{
+	int err = ftt_array_check(ops, "ops", 1, DRM_FTT_MAX_OPS, why);
+	struct ftt_lease *lease;
+	struct ftt_list *list;
+
+	if (err)
+		return ERR_PTR(err);
+	lease = ftt_object_find(client, group, &ftt_lease_type, why);
+	if (IS_ERR(lease))
+		return ERR_CAST(lease);
+	list = kzalloc(sizeof(*list), GFP_KERNEL_ACCOUNT);
+	if (!list) {
+		ftt_object_put(&lease->object);
+		return ERR_PTR(-ENOMEM);
+	}
+	ftt_object_init(&list->object, &ftt_list_type);
+	list->lease = lease;
+	ftt_commands_init(&list->commands, &client->fdev->hw, &lease->group->shape);
+	xa_init_flags(&list->buffers, XA_FLAGS_ACCOUNT);
+	xa_init_flags(&list->programs, XA_FLAGS_ACCOUNT);
+
+	err = build(&(struct builder){ client, list, lease->group, .why = why }, ops);
+	if (!err)
+		return list;
+	ftt_object_put(&list->object);
+	return ERR_PTR(err);
+}
+
+int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
+			  struct ftt_reason *why)
+{
+	int err = ftt_check_flags(args->flags, 0, args->pad, why);
+	struct ftt_list *list;
+
+	if (err)
+		return err;
+	list = ftt_list_create(client, args->group, &args->ops, why);
+	return PTR_ERR_OR_ZERO(list) ?: ftt_object_publish(client, &list->object, &args->handle, why);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Lists: ops checked and encoded once, with everything that they use. */
+#ifndef FTT_FILE_LIST_H
+#define FTT_FILE_LIST_H
+
+#include "exec/encode.h"
+#include "file/group.h"
+
+/**
+ * struct ftt_list - A list. It does not change once it is made, except for @clean.
+ * @object: Its handle; the ops of a submit have none.
+ * @lease: The group that it is for.
+ * @commands: What that group runs.
+ * @buffers: What it holds, by the handles that they had.
+ * @programs: Likewise.
+ * @dirty: The buffers that were not yet zeroed.
+ * @nr_dirty: How many.
+ * @clean: All of them have been seen zeroed since.
+ */
+struct ftt_list {
+	struct ftt_object object;
+	struct ftt_lease *lease;
+	struct ftt_commands commands;
+	struct xarray buffers;
+	struct xarray programs;
+	struct ftt_dirty **dirty;
+	u32 nr_dirty;
+	bool clean;
+};
+
+extern const struct ftt_object_type ftt_list_type;
+
+struct ftt_list *ftt_list_create(struct ftt_client *client, u32 group,
+				 const struct drm_ftt_array *ops, struct ftt_reason *why);
+int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
+			  struct ftt_reason *why);
+
+#endif

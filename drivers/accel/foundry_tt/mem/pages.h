@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The pages of a host buffer, and the tables through which cores find them. */
+#ifndef FTT_MEM_PAGES_H
+#define FTT_MEM_PAGES_H
+
+#include <drm/drm_gem.h>
+#include <foundry_tt/kernel_abi.h>
+
+#include "hw/dma.h"
+#include "lib/reason.h"
+
+/**
+ * struct ftt_pages - Host memory, the driver's or a process's own.
+ * @pages: The pages.
+ * @count: How many.
+ * @mm: The process that they are pinned from and charged to, or NULL.
+ * @address: Where they start in it.
+ * @sgt: The same pages, in runs.
+ * @mapping: Their bus addresses.
+ * @tables: Those in a form for cores: the leaves, then the root if there are several.
+ * @nr_tables: How many; none if the bus addresses are contiguous.
+ */
+struct ftt_pages {
+	struct page **pages;
+	unsigned long count;
+	struct mm_struct *mm;
+	u64 address;
+	struct sg_table sgt;
+	struct ftt_dma mapping;
+	struct ftt_dma *tables;
+	u32 nr_tables;
+};
+
+int ftt_pages_alloc(struct ftt_pages *pages, struct drm_gem_object *gem, struct ftt_reason *why);
+int ftt_pages_pin(struct ftt_pages *pages, u64 address, u64 bytes, struct ftt_reason *why);
+int ftt_pages_map(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer *place,
+		  struct ftt_reason *why);
+void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem);
+
+#endif

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Answers netlink requests from the driver's own records, so that a broken card delays none. */
+#include <linux/module.h>
+
+#include "cards.h"
+#include "exec/account.h"
+#include "hw/chip.h"
+#include "monitor/netlink.h"
+#include "monitor/viewer.h"
+
+/* Where a dump goes on, in netlink_callback.args. */
+enum { NEXT_CARD, NEXT_CLIENT };
+
+/* Like the other functions that add attributes, this returns true if the message is full. */
+bool ftt_netlink_put_card(struct sk_buff *msg, const struct ftt_device *fdev)
+{
+	return nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
+	       nla_put_string(msg, FOUNDRY_TT_A_PCI, dev_name(fdev->drm.dev));
+}
+
+static bool put_cores(struct sk_buff *msg, int type, const struct ftt_grid *grid, const u16 *rows)
+{
+	u8 bits[BITS_TO_BYTES(FTT_GRID_COLUMNS * FTT_GRID_ROWS)] = {};
+	u32 cores = grid->width * grid->height;
+
+	for (u32 i = 0; i < cores; i++)
+		if (rows[i / grid->width] & BIT(i % grid->width))
+			bits[i / BITS_PER_BYTE] |= BIT(i % BITS_PER_BYTE);
+	return nla_put(msg, type, BITS_TO_BYTES(cores), bits);
+}
+
+static bool put_banks(struct sk_buff *msg, const struct ftt_device *fdev)
+{
+	const struct ftt_banks *banks = &fdev->hw.grid.banks;
+
+	for (u32 bank = 0; bank < banks->count; bank++) {
+		struct nlattr *nest = nla_nest_start(msg, FOUNDRY_TT_A_BANK);
+
+		if (!nest || nla_put_u32(msg, FOUNDRY_TT_A_BANK_INDEX, bank) ||
+		    nla_put_uint(msg, FOUNDRY_TT_A_BANK_BYTES, banks->bytes) ||
+		    nla_put_uint(msg, FOUNDRY_TT_A_BANK_FREE_BYTES,
+				 ftt_heap_free_bytes(&fdev->heaps[bank])))
+			return true;
+		nla_nest_end(msg, nest);
+	}
+	return false;
+}
+
+static int finish(struct sk_buff *msg, void *header, bool full)
+{
+	if (full) {
+		genlmsg_cancel(msg, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(msg, header);
+	return 0;
+}
+
+static void *begin(struct sk_buff *msg, const struct genl_info *info, int flags)
+{
+	return genlmsg_put(msg, info->snd_portid, info->snd_seq, &ftt_family, flags,
+			   info->genlhdr->cmd);
+}
+
+static int describe_card(struct sk_buff *msg, const struct genl_info *info, int flags,
+			 struct ftt_device *fdev)
+{
+	u16 taken[FTT_GRID_ROWS], quarantined[FTT_GRID_ROWS];
+	const struct ftt_grid *grid = &fdev->hw.grid;
+	void *header = begin(msg, info, flags);
+	int down = READ_ONCE(fdev->down);
+
+	ftt_pool_read(&fdev->pool, taken, quarantined);
+	return finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
+		      nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
+		      (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
+		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
+		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||
+		      nla_put_u32(msg, FOUNDRY_TT_A_RESETS, READ_ONCE(fdev->resets)) ||
+		      put_cores(msg, FOUNDRY_TT_A_CORES, grid, taken) ||
+		      put_cores(msg, FOUNDRY_TT_A_QUARANTINED, grid, quarantined) ||
+		      put_banks(msg, fdev));
+}
+
+static bool put_usage(struct sk_buff *msg, const struct ftt_usage *usage)
+{
+	return nla_put_uint(msg, FOUNDRY_TT_A_BUSY_NS, usage->busy_ns) ||
+	       nla_put_uint(msg, FOUNDRY_TT_A_DRAM_BYTES, usage->bytes[FTT_REGION_DRAM]) ||
+	       nla_put_uint(msg, FOUNDRY_TT_A_L1_BYTES, usage->bytes[FTT_REGION_L1]) ||
+	       nla_put_uint(msg, FOUNDRY_TT_A_HOST_BYTES, usage->bytes[FTT_REGION_HOST]);
+}
+
+static int describe_client(struct sk_buff *msg, struct netlink_callback *cb,
+			   struct ftt_device *fdev, const struct ftt_owner *owner)
+{
+	struct ftt_viewer viewer = ftt_viewer_of(cb->skb);
+	struct ftt_usage usage;
+	void *header;
+
+	ftt_usage_read(fdev, owner->client, &usage);
+	if (owner->client == FTT_KERNEL_CLIENT && !usage.nr_cores)
+		return 0;
+	header = begin(msg, genl_info_dump(cb), NLM_F_MULTI);
+	return finish(msg, header, !header ||
+		      nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
+		      nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, owner->client) ||
+		      put_cores(msg, FOUNDRY_TT_A_CORES, &fdev->hw.grid, usage.cores) ||
+		      (ftt_viewer_sees(&viewer, owner) &&
+		       (ftt_viewer_put(msg, &viewer, owner) || put_usage(msg, &usage))));
+}
+
+static struct ftt_device *named_card(const struct genl_info *info)
+{
+	u32 number = nla_get_u32(info->attrs[FOUNDRY_TT_A_CARD]);
+	struct ftt_device *fdev = ftt_cards_find(number, number);
+
+	if (!fdev)
+		NL_SET_ERR_MSG_ATTR_FMT(info->extack, info->attrs[FOUNDRY_TT_A_CARD],
+					"there is no card %u", number);
+	return fdev;
+}
+
+static int get_card(struct sk_buff *request, struct genl_info *info)
+{
+	struct ftt_device *fdev __free(ftt_device) = NULL;
+	struct sk_buff *msg;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, FOUNDRY_TT_A_CARD)) {
+		GENL_SET_ERR_MSG(info, "name a card, or ask for a dump");
+		return -EINVAL;
+	}
+	fdev = named_card(info);
+	if (!fdev)
+		return -ENODEV;
+	msg = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	if (!msg)
+		return -ENOMEM;
+	err = describe_card(msg, info, 0, fdev);
+	if (!err)
+		return genlmsg_reply(msg, info);
+	nlmsg_free(msg);
+	return err;
+}
+
+static int dump_cards(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	for (;;) {
+		struct ftt_device *fdev __free(ftt_device) =
+			ftt_cards_find(cb->args[NEXT_CARD], U32_MAX);
+		int err = fdev ? describe_card(msg, genl_info_dump(cb), NLM_F_MULTI, fdev) : 0;
+
+		if (!fdev || err)
+			return err;
+		cb->args[NEXT_CARD] = ftt_number(fdev) + 1;
+	}
+}
+
+static int dump_clients_of(struct sk_buff *msg, struct netlink_callback *cb,
+			   struct ftt_device *fdev)
+{
+	unsigned long client = cb->args[NEXT_CLIENT];
+	struct ftt_owner owner = {};
+
+	while (client == FTT_KERNEL_CLIENT || ftt_account_next(fdev, &client, &owner)) {
+		int err = describe_client(msg, cb, fdev, &owner);
+
+		put_pid(owner.pid);
+		if (err)
+			return err;
+		cb->args[NEXT_CLIENT] = ++client;
+	}
+	return 0;
+}
+
+static int dump_clients(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	const struct genl_info *info = genl_info_dump(cb);
+
+	if (info->attrs[FOUNDRY_TT_A_CARD]) {
+		struct ftt_device *fdev __free(ftt_device) = named_card(info);
+
+		return fdev ? dump_clients_of(msg, cb, fdev) : -ENODEV;
+	}
+	for (;;) {
+		struct ftt_device *fdev __free(ftt_device) =
+			ftt_cards_find(cb->args[NEXT_CARD], U32_MAX);
+		int err;
+
+		if (!fdev)
+			return 0;
+		if (ftt_number(fdev) != cb->args[NEXT_CARD])
+			cb->args[NEXT_CLIENT] = FTT_KERNEL_CLIENT;
+		cb->args[NEXT_CARD] = ftt_number(fdev);
+		err = dump_clients_of(msg, cb, fdev);
+		if (err)
+			return err;
+		cb->args[NEXT_CARD]++;
+		cb->args[NEXT_CLIENT] = FTT_KERNEL_CLIENT;
+	}
+}
+
+static const struct nla_policy card_policy[FOUNDRY_TT_A_CARD + 1] = {
+	[FOUNDRY_TT_A_CARD] = { .type = NLA_U32 },
+};
+
+/* Without a policy, attributes would be ignored rather than refused. */
+static const struct nla_policy empty_policy[FOUNDRY_TT_A_CARD + 1];
+
+static const struct genl_split_ops ops[] = {
+	{
+		.cmd = FOUNDRY_TT_CMD_CARD_GET,
+		.flags = GENL_CMD_CAP_DO,
+		.doit = get_card,
+		.policy = card_policy,
+		.maxattr = FOUNDRY_TT_A_CARD,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_CARD_GET,
+		.flags = GENL_CMD_CAP_DUMP,
+		.dumpit = dump_cards,
+		.policy = empty_policy,
+		.maxattr = FOUNDRY_TT_A_CARD,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_CLIENT_GET,
+		.flags = GENL_CMD_CAP_DUMP,
+		.dumpit = dump_clients,
+		.policy = card_policy,
+		.maxattr = FOUNDRY_TT_A_CARD,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_IDENTIFY,
+		.flags = GENL_CMD_CAP_DO,
+		.doit = ftt_notify_identify,
+		.policy = empty_policy,
+		.maxattr = FOUNDRY_TT_A_CARD,
+	},
+};
+
+static const struct genl_multicast_group groups[] = {
+	[FTT_MCGRP_EVENTS] = { .name = FOUNDRY_TT_MCGRP_EVENTS },
+};
+
+struct genl_family ftt_family __ro_after_init = {
+	.name = FOUNDRY_TT_FAMILY_NAME,
+	.version = FOUNDRY_TT_FAMILY_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.split_ops = ops,
+	.n_split_ops = ARRAY_SIZE(ops),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
+};
+
+int __init ftt_netlink_init(void)
+{
+	int err = ftt_notify_init();
+
+	if (err)
+		return err;
+	err = genl_register_family(&ftt_family);
+	if (err)
+		ftt_notify_exit();
+	return err;
+}
+
+void ftt_netlink_exit(void)
+{
+	genl_unregister_family(&ftt_family);
+	ftt_notify_exit();
+}

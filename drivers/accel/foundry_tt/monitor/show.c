@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Prints a file's usage statistics, and a card's windows, heaps and groups. None touches MMIO. */
+#include <drm/drm_debugfs.h>
+#include <linux/seq_file.h>
+
+#include "exec/partition.h"
+#include "file/client.h"
+#include "monitor/show.h"
+
+/* In the keys of Documentation/gpu/drm-usage-stats.rst. */
+void ftt_show_fdinfo(struct drm_printer *p, struct drm_file *file)
+{
+	static const char * const regions[FTT_REGIONS] = {
+		[FTT_REGION_DRAM] = "dram", [FTT_REGION_L1] = "l1", [FTT_REGION_HOST] = "memory",
+	};
+	struct ftt_client *client = file->driver_priv;
+	struct ftt_device *fdev = client->fdev;
+	int down = READ_ONCE(fdev->down);
+	struct ftt_usage usage;
+
+	/* Reading fdinfo cannot fail, so the error takes the place of the figures. */
+	if (down) {
+		drm_printf(p, KBUILD_MODNAME "-error:\t%d\n", -down);
+		return;
+	}
+	ftt_usage_read(fdev, file->client_id, &usage);
+	drm_printf(p, "drm-engine-tensix:\t%llu ns\n", usage.busy_ns);
+	drm_printf(p, "drm-engine-capacity-tensix:\t%u\n", fdev->hw.grid.width * fdev->hw.grid.height);
+	for (u32 region = 0; region < FTT_REGIONS; region++) {
+		drm_printf(p, "drm-total-%s:\t%llu\n", regions[region], usage.bytes[region]);
+		drm_printf(p, "drm-resident-%s:\t%llu\n", regions[region], usage.bytes[region]);
+	}
+	drm_printf(p, KBUILD_MODNAME "-cores:\t%u\n", usage.nr_cores);
+}
+
+static void show_windows(struct seq_file *m, struct ftt_device *fdev)
+{
+	struct ftt_hw *hw = &fdev->hw;
+
+	seq_puts(m, "window holder registers\n");
+	guard(mutex)(&hw->window_lock);
+	for (const struct ftt_window *window = hw->windows; window < hw->windows + FTT_WINDOWS;
+	     window++) {
+		if (!window->aimed)
+			continue;
+		seq_printf(m, "%6u %-6s", window->number, list_empty(&window->link) ? "queue" : "pool");
+		for (u32 i = 0; i < FTT_TLB_WORDS; i++)
+			seq_printf(m, " %08x", window->aim.words[i]);
+		seq_putc(m, '\n');
+	}
+}
+
+/* Only totals: listing a million blocks would hold up every allocation. */
+static void show_heaps(struct seq_file *m, struct ftt_device *fdev)
+{
+	const struct ftt_banks *banks = &fdev->hw.grid.banks;
+
+	seq_puts(m, "bank       used       free    largest\n");
+	for (u32 bank = 0; bank < banks->count; bank++) {
+		u64 free = ftt_heap_free_bytes(&fdev->heaps[bank]);
+
+		seq_printf(m, "%4u %10llu %10llu %10llu\n", bank, banks->bytes - free, free,
+			   ftt_heap_largest(&fdev->heaps[bank]));
+	}
+}
+
+static void show_groups(struct seq_file *m, struct ftt_device *fdev)
+{
+	struct ftt_group *group;
+
+	seq_puts(m, " x  y width height client submitted completed      busy_ns cause\n");
+	guard(mutex)(&fdev->groups_lock);
+	list_for_each_entry(group, &fdev->groups, link) {
+		struct ftt_queue *queue = &group->queue;
+
+		seq_printf(m, "%2u %2u %5u %6u %6llu %9llu %9llu %12llu %5u\n", group->rect.x,
+			   group->rect.y, group->rect.width, group->rect.height, group->owner.client,
+			   READ_ONCE(queue->submitted), READ_ONCE(queue->completed),
+			   ftt_queue_busy_ns(queue), READ_ONCE(queue->cause));
+	}
+}
+
+static const struct view {
+	const char *name;
+	void (*show)(struct seq_file *m, struct ftt_device *fdev);
+} views[] = {
+	{ "windows", show_windows },
+	{ "heaps", show_heaps },
+	{ "groups", show_groups },
+};
+
+static int show_view(struct seq_file *m, void *unused)
+{
+	const struct drm_debugfs_entry *entry = m->private;
+	struct ftt_device *fdev = to_ftt(entry->dev);
+	const struct view *view = entry->file.data;
+	int down = READ_ONCE(fdev->down);
+
+	if (!down)
+		view->show(m, fdev);
+	return down;
+}
+
+void ftt_debugfs_add(struct ftt_device *fdev)
+{
+	for (u32 i = 0; i < ARRAY_SIZE(views); i++)
+		drm_debugfs_add_file(&fdev->drm, views[i].name, show_view, (void *)&views[i]);
+}
