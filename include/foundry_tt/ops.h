@@ -5,13 +5,20 @@
 
 #include <foundry_tt/kernel_abi.h>
 
+/* The lines of ops.def. */
 enum ftt_kernel {
-	FTT_KERNEL_COPY,
-	FTT_KERNEL_FILL,
-	FTT_KERNEL_ADD,
-	FTT_KERNEL_MUL,
-	FTT_KERNEL_MATMUL,
-	FTT_KERNEL_RMS_NORM,
+#define FTT_OP(TYPE, name, BUNDLE) FTT_KERNEL_##TYPE,
+#include <foundry_tt/ops.def>
+#undef FTT_OP
+	FTT_KERNELS,
+};
+
+/* The TRISCs' code comes in bundles. kernels/build.mk reads their names from ops.def. */
+enum ftt_bundle {
+	FTT_BUNDLE_DECODE,
+	FTT_BUNDLES,
+	FTT_BUNDLE_BYTES = FTT_BUNDLES,
+	FTT_BUNDLE_BORROWED,
 };
 
 enum ftt_op_cb {
