@@ -33,7 +33,7 @@ ftt-y += $(addprefix kapi/, dispatcher.o service.o)
 
 ftt-y += $(addprefix monitor/, netlink.o notify.o show.o sysfs.o)
 
-ftt-y += cards.o drv.o params.o
+ftt-y += cards.o drv.o params.o pci.o power.o
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
 foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-y))

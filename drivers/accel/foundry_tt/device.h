@@ -22,7 +22,7 @@
  *
  * 1. &ftt_device.service_lock
  * 2. &ftt_device.reset_lock
- * 3. &ftt_scrub.lock, an arena's lock, &ftt_device.groups_lock or the netlink listeners'
+ * 3. &ftt_scrub.lock, an arena's lock, &ftt_device.partitions_lock or the netlink listeners'
  * 4. &ftt_hw.arc_lock
  * 5. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
  * 6. &ftt_queue.lock, &ftt_pool.lock or &ftt_card.lock, which spin
@@ -44,17 +44,17 @@
  * @service_lock: Protects @service.
  * @service: What its in-kernel clients share, while it has any.
  * @reset_lock: Read to boot or stop cores; written to change the next three fields.
- * @down: Zero, or the errno with which new groups are refused.
+ * @down: Zero, or the errno with which new partitions are refused.
  * @epoch: One more than the number of times that the card's state was lost.
  * @resets: How many chip resets have succeeded.
  * @leaving: The driver is about to set @down to -ENODEV, once it has the lock.
  * @wedged: The latest epoch in which a chip reset was asked for.
  * @reset_work: Does that reset.
- * @recover: The work function that ends a failed group.
+ * @recover: The work function that ends a failed partition.
  * @recover_wq: Runs it.
  * @retire_wq: Releases what finished jobs held.
- * @groups_lock: Protects @groups, and keeps an entry of @accounts from going.
- * @groups: Every group that has cores.
+ * @partitions_lock: Protects @partitions, and keeps an entry of @accounts from going.
+ * @partitions: Every partition that has cores.
  * @accounts: The &struct ftt_account of every open file, by client id.
  */
 struct ftt_device {
@@ -62,7 +62,7 @@ struct ftt_device {
 	struct list_head link;
 	void (*notify)(struct ftt_device *fdev, const struct ftt_event *event);
 	struct ftt_hw hw;
-	struct ftt_slabs ops;
+	struct ftt_code ops;
 	struct ftt_pool pool;
 	struct ftt_heap heaps[FTT_MAX_BANKS];
 	struct ftt_scrub scrub;
@@ -80,8 +80,8 @@ struct ftt_device {
 	struct workqueue_struct *recover_wq;
 	struct workqueue_struct *retire_wq;
 
-	struct mutex groups_lock;
-	struct list_head groups;
+	struct mutex partitions_lock;
+	struct list_head partitions;
 	struct xarray accounts;
 };
 

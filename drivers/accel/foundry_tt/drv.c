@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Binds to Blackhole cards and registers an accel device for each. */
+/* Sets up and tears down a card's accel device, and the module. */
 #include <drm/drm_accel.h>
 #include <drm/drm_drv.h>
 #include <drm/drm_managed.h>
@@ -7,6 +7,7 @@
 
 #include "cards.h"
 #include "compat.h"
+#include "drv.h"
 #include "exec/recover.h"
 #include "exec/reset.h"
 #include "file/group.h"
@@ -15,9 +16,6 @@
 #include "monitor/netlink.h"
 #include "monitor/show.h"
 #include "monitor/sysfs.h"
-
-#define PCI_VENDOR_ID_TENSTORRENT	0x1e52
-#define PCI_DEVICE_ID_BLACKHOLE		0xb140
 
 static int ftt_mmap(struct file *filp, struct vm_area_struct *vma)
 {
@@ -68,7 +66,7 @@ static void release_device(struct drm_device *drm, void *data)
 
 	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++)
 		ftt_heap_fini(&fdev->heaps[bank]);
-	ftt_slabs_release(&fdev->ops);
+	ftt_code_release(&fdev->ops);
 	if (fdev->recover_wq)
 		destroy_workqueue(fdev->recover_wq);
 	if (fdev->retire_wq)
@@ -83,8 +81,8 @@ static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
 	mutex_init(&fdev->service_lock);
 	init_rwsem(&fdev->reset_lock);
 	INIT_WORK(&fdev->reset_work, ftt_reset_work);
-	mutex_init(&fdev->groups_lock);
-	INIT_LIST_HEAD(&fdev->groups);
+	mutex_init(&fdev->partitions_lock);
+	INIT_LIST_HEAD(&fdev->partitions);
 	xa_init(&fdev->accounts);
 	ftt_pool_init(&fdev->pool, &fdev->hw.grid);
 	ftt_scrub_init(&fdev->scrub);
@@ -103,7 +101,14 @@ static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
 	return 0;
 }
 
-static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+/**
+ * ftt_probe() - Bring a card into service and give it a node.
+ * @pdev: The card.
+ * @id: Unused.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct ftt_reason why = { .text = "out of memory" };
 	struct ftt_device *fdev;
@@ -116,7 +121,7 @@ static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
 	err = init_device(fdev, &why) ?: ftt_chip_probe(hw, pdev, &why) ?:
-	      ftt_slabs_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_start(hw, &why);
+	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_start(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
 		return err;
@@ -134,7 +139,7 @@ static int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 }
 
 /* The DMA memory goes after this, with the PCI resources. */
-static void ftt_remove(struct pci_dev *pdev)
+void ftt_remove(struct pci_dev *pdev)
 {
 	struct ftt_device *fdev = pci_get_drvdata(pdev);
 
@@ -143,75 +148,6 @@ static void ftt_remove(struct pci_dev *pdev)
 	ftt_cards_remove(fdev);
 	cancel_work_sync(&fdev->scrub.work);
 }
-
-static void ftt_shutdown(struct pci_dev *pdev)
-{
-	ftt_device_end(pci_get_drvdata(pdev));
-}
-
-static int ftt_suspend(struct device *dev)
-{
-	return ftt_device_suspend(dev_get_drvdata(dev));
-}
-
-static int ftt_resume(struct device *dev)
-{
-	return ftt_device_resume(dev_get_drvdata(dev));
-}
-
-static DEFINE_SIMPLE_DEV_PM_OPS(ftt_pm_ops, ftt_suspend, ftt_resume);
-
-static void ftt_reset_prepare(struct pci_dev *pdev)
-{
-	ftt_device_lose(pci_get_drvdata(pdev));
-}
-
-static pci_ers_result_t ftt_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
-{
-	if (state == pci_channel_io_normal)
-		return PCI_ERS_RESULT_CAN_RECOVER;
-	ftt_reset_prepare(pdev);
-	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
-						      PCI_ERS_RESULT_NEED_RESET;
-}
-
-/* A reset of the link or the function leaves the cores as they were, so the chip's follows. */
-static pci_ers_result_t ftt_slot_reset(struct pci_dev *pdev)
-{
-	struct ftt_reason why;
-
-	return ftt_device_reset(pci_get_drvdata(pdev), &why) ? PCI_ERS_RESULT_DISCONNECT :
-							       PCI_ERS_RESULT_RECOVERED;
-}
-
-static void ftt_reset_done(struct pci_dev *pdev)
-{
-	ftt_slot_reset(pdev);
-}
-
-static const struct pci_error_handlers ftt_error_handlers = {
-	.error_detected = ftt_error_detected,
-	.slot_reset = ftt_slot_reset,
-	.reset_prepare = ftt_reset_prepare,
-	.reset_done = ftt_reset_done,
-};
-
-static const struct pci_device_id ftt_ids[] = {
-	{ PCI_DEVICE(PCI_VENDOR_ID_TENSTORRENT, PCI_DEVICE_ID_BLACKHOLE) },
-	{ }
-};
-MODULE_DEVICE_TABLE(pci, ftt_ids);
-
-static struct pci_driver ftt_pci_driver = {
-	.name = KBUILD_MODNAME,
-	.id_table = ftt_ids,
-	.probe = ftt_probe,
-	.remove = ftt_remove,
-	.shutdown = ftt_shutdown,
-	.err_handler = &ftt_error_handlers,
-	.dev_groups = ftt_groups,
-	.driver.pm = pm_sleep_ptr(&ftt_pm_ops),
-};
 
 static int __init ftt_init(void)
 {

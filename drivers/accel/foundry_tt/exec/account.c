@@ -14,23 +14,23 @@ int ftt_account_open(struct ftt_device *fdev, struct ftt_account *account, struc
 
 void ftt_account_close(struct ftt_device *fdev, struct ftt_account *account)
 {
-	guard(mutex)(&fdev->groups_lock);
+	guard(mutex)(&fdev->partitions_lock);
 	xa_erase(&fdev->accounts, account->file->client_id);
 }
 
-static u64 core_ns(struct ftt_group *group)
+static u64 core_ns(struct ftt_partition *part)
 {
-	return ftt_queue_busy_ns(&group->queue) * ftt_group_cores(group);
+	return ftt_queue_busy_ns(&part->queue) * ftt_partition_cores(part);
 }
 
-/* Called as the group leaves the card's list, so that its client's time never goes back. */
-void ftt_account_group_ended(struct ftt_group *group)
+/* Called as the partition leaves the card's list, so that its client's time never goes back. */
+void ftt_account_partition_ended(struct ftt_partition *part)
 {
-	struct ftt_account *account = xa_load(&group->fdev->accounts, group->owner.client);
+	struct ftt_account *account = xa_load(&part->fdev->accounts, part->owner.client);
 
-	lockdep_assert_held(&group->fdev->groups_lock);
+	lockdep_assert_held(&part->fdev->partitions_lock);
 	if (account)
-		account->ended_ns += core_ns(group);
+		account->ended_ns += core_ns(part);
 }
 
 /**
@@ -46,7 +46,7 @@ bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt
 	struct ftt_account *account;
 	struct task_struct *task;
 
-	guard(mutex)(&fdev->groups_lock);
+	guard(mutex)(&fdev->partitions_lock);
 	account = xa_find(&fdev->accounts, client, ULONG_MAX, XA_PRESENT);
 	if (!account)
 		return false;
@@ -67,23 +67,23 @@ bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt
 /**
  * ftt_usage_read() - Add up what a client uses.
  * @fdev: The card.
- * @client: A DRM client id, or %FTT_KERNEL_CLIENT.
+ * @client: A DRM client id, or %FTT_DRIVER_CLIENT.
  * @usage: The sums.
  */
 void ftt_usage_read(struct ftt_device *fdev, u64 client, struct ftt_usage *usage)
 {
 	struct ftt_account *account;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 
 	*usage = (struct ftt_usage){};
-	guard(mutex)(&fdev->groups_lock);
-	list_for_each_entry(group, &fdev->groups, link) {
-		if (group->owner.client != client)
+	guard(mutex)(&fdev->partitions_lock);
+	list_for_each_entry(part, &fdev->partitions, link) {
+		if (part->owner.client != client)
 			continue;
-		for (u32 row = 0; row < group->rect.height; row++)
-			usage->cores[group->rect.y + row] |= ftt_rect_mask(&group->rect);
-		usage->nr_cores += ftt_group_cores(group);
-		usage->busy_ns += core_ns(group);
+		for (u32 row = 0; row < part->rect.height; row++)
+			usage->cores[part->rect.y + row] |= ftt_rect_mask(&part->rect);
+		usage->nr_cores += ftt_partition_cores(part);
+		usage->busy_ns += core_ns(part);
 	}
 	account = xa_load(&fdev->accounts, client);
 	if (!account)

@@ -10,10 +10,10 @@
 
 struct drm_file;
 struct ftt_device;
-struct ftt_group;
+struct ftt_partition;
 
 /* DRM's client ids start at one. */
-#define FTT_KERNEL_CLIENT	0
+#define FTT_DRIVER_CLIENT	0
 
 enum ftt_region {
 	FTT_REGION_DRAM,
@@ -26,7 +26,7 @@ enum ftt_region {
  * struct ftt_account - One open file's totals.
  * @file: The file.
  * @uid: Who opened it.
- * @ended_ns: The busy time of its groups that have ended; under &ftt_device.groups_lock.
+ * @ended_ns: The busy time of its partitions that have ended; under &ftt_device.partitions_lock.
  * @bytes: What its buffer handles hold.
  */
 struct ftt_account {
@@ -52,7 +52,7 @@ struct ftt_usage {
 
 int ftt_account_open(struct ftt_device *fdev, struct ftt_account *account, struct drm_file *file);
 void ftt_account_close(struct ftt_device *fdev, struct ftt_account *account);
-void ftt_account_group_ended(struct ftt_group *group);
+void ftt_account_partition_ended(struct ftt_partition *part);
 bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt_owner *owner);
 void ftt_usage_read(struct ftt_device *fdev, u64 client, struct ftt_usage *usage);
 

@@ -55,7 +55,7 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 }
 
 /* Moves what there is into memory of @bytes. */
-static int grow(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 bytes)
+static int grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
 {
 	struct ftt_dma *dma = kzalloc(sizeof(*dma), GFP_KERNEL_ACCOUNT);
 
@@ -63,16 +63,16 @@ static int grow(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 bytes)
 		kfree(dma);
 		return -ENOMEM;
 	}
-	if (slabs->dma)
-		memcpy(dma->cpu, slabs->dma->cpu, slabs->dma->bytes);
-	ftt_slabs_release(slabs);
-	slabs->dma = dma;
+	if (code->dma)
+		memcpy(dma->cpu, code->dma->cpu, code->dma->bytes);
+	ftt_code_release(code);
+	code->dma = dma;
 	return 0;
 }
 
 /**
- * ftt_slabs_add() - Check an image's placement and copy it in.
- * @slabs: Zeroed at first; for ftt_slabs_release(), also after a failure.
+ * ftt_code_add() - Check an image's placement and copy it in.
+ * @code: Zeroed at first; for ftt_code_release(), also after a failure.
  * @hw: The chip.
  * @processor: Whose image it is; it has none yet.
  * @elf: The image.
@@ -80,11 +80,11 @@ static int grow(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 bytes)
  *
  * Return: Zero or a negative errno.
  */
-int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,
-		  const struct ftt_elf *elf, struct ftt_reason *why)
+int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
+		 const struct ftt_elf *elf, struct ftt_reason *why)
 {
-	u32 offset = ALIGN(slabs->dma ? slabs->dma->bytes : sizeof(slabs->info), FETCH_ALIGN);
-	struct ftt_image_info *image = &slabs->info.image[processor];
+	u32 offset = ALIGN(code->dma ? code->dma->bytes : sizeof(code->info), FETCH_ALIGN);
+	struct ftt_image_info *image = &code->info.image[processor];
 	u32 slab = FTT_L1_SLAB(processor);
 	int err;
 
@@ -93,40 +93,40 @@ int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,
 		return err;
 	if (!ftt_elf_text(elf)->file_bytes)
 		return ftt_refuse(why, -EINVAL, "the image has no text");
-	err = grow(slabs, hw, offset + elf->load_end - slab);
+	err = grow(code, hw, offset + elf->load_end - slab);
 	if (err)
 		return err;
 	for (u32 i = 0; i < elf->count; i++)
 		if (elf->segments[i].file_bytes)
-			memcpy(slabs->dma->cpu + offset + (elf->segments[i].load_address - slab),
+			memcpy(code->dma->cpu + offset + (elf->segments[i].load_address - slab),
 			       elf->segments[i].data, elf->segments[i].file_bytes);
 
 	image->offset = offset;
 	image->bytes = elf->load_end - slab;
 	describe(image, elf, slab);
-	slabs->info.reloads |= image->reload_bytes;
-	memcpy(slabs->dma->cpu, &slabs->info, sizeof(slabs->info));
-	slabs->id = slabs->id ?: new_id();
-	slabs->processors |= BIT(processor);
+	code->info.reloads |= image->reload_bytes;
+	memcpy(code->dma->cpu, &code->info, sizeof(code->info));
+	code->id = code->id ?: new_id();
+	code->processors |= BIT(processor);
 	return 0;
 }
 
-/* Like ftt_slabs_add(), for one of the driver's own firmware files. */
-int ftt_slabs_add_file(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor, const char *name,
-		       struct ftt_reason *why)
+/* Like ftt_code_add(), for one of the driver's own firmware files. */
+int ftt_code_add_file(struct ftt_code *code, struct ftt_hw *hw, u32 processor, const char *name,
+		      struct ftt_reason *why)
 {
 	const struct firmware *file = NULL;
 	struct ftt_elf elf;
 	int err;
 
 	err = ftt_firmware_request(hw, name, &file, &elf, why) ?:
-	      ftt_slabs_add(slabs, hw, processor, &elf, why);
+	      ftt_code_add(code, hw, processor, &elf, why);
 	release_firmware(file);
 	return err;
 }
 
 /* Loads the program of the built-in ops. */
-int ftt_slabs_load_ops(struct ftt_slabs *slabs, struct ftt_hw *hw, struct ftt_reason *why)
+int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why)
 {
 	int err = 0;
 
@@ -135,15 +135,15 @@ int ftt_slabs_load_ops(struct ftt_slabs *slabs, struct ftt_hw *hw, struct ftt_re
 
 		snprintf(name, sizeof(name), FTT_FIRMWARE_DIR "ops-%s.elf",
 			 ftt_processor_name(processor));
-		err = ftt_slabs_add_file(slabs, hw, processor, name, why);
+		err = ftt_code_add_file(code, hw, processor, name, why);
 	}
 	return err;
 }
 
-void ftt_slabs_release(struct ftt_slabs *slabs)
+void ftt_code_release(struct ftt_code *code)
 {
-	if (slabs->dma)
-		ftt_dma_release(slabs->dma);
-	kfree(slabs->dma);
-	slabs->dma = NULL;
+	if (code->dma)
+		ftt_dma_release(code->dma);
+	kfree(code->dma);
+	code->dma = NULL;
 }

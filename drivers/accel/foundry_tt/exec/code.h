@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A program's images, in host memory from which a group's leader fetches them. */
+/* A program's images, in host memory from which a partition's leader fetches them. */
 #ifndef FTT_EXEC_CODE_H
 #define FTT_EXEC_CODE_H
 
@@ -9,24 +9,24 @@
 #include "lib/elf.h"
 
 /**
- * struct ftt_slabs - Up to five images.
+ * struct ftt_code - Up to five images.
  * @id: Tells cores whether they already hold it; never zero.
  * @processors: A bit for each that has an image.
  * @info: What the firmware needs to know of them.
  * @dma: A copy of @info and then the images, so that one read fetches all.
  */
-struct ftt_slabs {
+struct ftt_code {
 	u32 id;
 	u32 processors;
 	struct ftt_program_info info;
 	struct ftt_dma *dma;
 };
 
-int ftt_slabs_add(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor,
-		  const struct ftt_elf *elf, struct ftt_reason *why);
-int ftt_slabs_add_file(struct ftt_slabs *slabs, struct ftt_hw *hw, u32 processor, const char *name,
-		       struct ftt_reason *why);
-int ftt_slabs_load_ops(struct ftt_slabs *slabs, struct ftt_hw *hw, struct ftt_reason *why);
-void ftt_slabs_release(struct ftt_slabs *slabs);
+int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
+		 const struct ftt_elf *elf, struct ftt_reason *why);
+int ftt_code_add_file(struct ftt_code *code, struct ftt_hw *hw, u32 processor, const char *name,
+		      struct ftt_reason *why);
+int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why);
+void ftt_code_release(struct ftt_code *code);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads a failed group's mailboxes, finds the processor to blame, and hands it all to devcoredump. */
+/* Reads a failed partition's mailboxes, finds the processor to blame, and publishes the dump. */
 #include <linux/bitfield.h>
 #include <linux/devcoredump.h>
 #include <linux/pid.h>
@@ -14,22 +14,22 @@
 static_assert((int)DRM_FTT_DUMP_DRAINING == FTT_STATE_DRAINING &&
 	      (int)DRM_FTT_DUMP_WAIT_PROCESSOR == FTT_WAIT_PROCESSOR);
 
-static size_t dump_bytes(const struct ftt_group *group)
+static size_t dump_bytes(const struct ftt_partition *part)
 {
-	return struct_size_t(struct ftt_dump, cores, ftt_group_cores(group));
+	return struct_size_t(struct ftt_dump, cores, ftt_partition_cores(part));
 }
 
 /* Waits are only true before the cores are asked to stop, and states only after. */
-static void read_cores(struct ftt_dump *dump, struct ftt_group *group, bool waits)
+static void read_cores(struct ftt_dump *dump, struct ftt_partition *part, bool waits)
 {
-	for (u32 i = 0; i < ftt_group_cores(group); i++) {
+	for (u32 i = 0; i < ftt_partition_cores(part); i++) {
 		struct drm_ftt_dump_core *core = &dump->cores[i];
 		struct ftt_mailbox mailbox;
 
-		if (ftt_core_read_mailbox(&group->fdev->hw, ftt_group_xy(group, i), &mailbox))
+		if (ftt_core_read_mailbox(&part->fdev->hw, ftt_partition_xy(part, i), &mailbox))
 			return;
-		core->x = cpu_to_le32(ftt_group_x(group, i));
-		core->y = cpu_to_le32(ftt_group_y(group, i));
+		core->x = cpu_to_le32(ftt_partition_x(part, i));
+		core->y = cpu_to_le32(ftt_partition_y(part, i));
 		core->op = cpu_to_le32(FIELD_GET(OP_INDEX, mailbox.op) - 1);
 		core->op_type = cpu_to_le32(mailbox.op >> FTT_OP_TYPE_SHIFT);
 		for (u32 p = 0; p < FTT_PROCESSORS; p++) {
@@ -47,14 +47,14 @@ static void read_cores(struct ftt_dump *dump, struct ftt_group *group, bool wait
 }
 
 /**
- * ftt_dump_take() - Record what a group's cores are doing, before they are asked to stop.
- * @group: The group.
+ * ftt_dump_take() - Record what a partition's cores are doing, before they are asked to stop.
+ * @part: The partition.
  *
  * Return: The dump, for ftt_dump_publish(); or NULL without memory.
  */
-struct ftt_dump *ftt_dump_take(struct ftt_group *group)
+struct ftt_dump *ftt_dump_take(struct ftt_partition *part)
 {
-	struct ftt_dump *dump = vzalloc(dump_bytes(group));
+	struct ftt_dump *dump = vzalloc(dump_bytes(part));
 
 	if (!dump)
 		return NULL;
@@ -63,20 +63,20 @@ struct ftt_dump *ftt_dump_take(struct ftt_group *group)
 		.version = cpu_to_le32(DRM_FTT_DUMP_VERSION),
 		.header_bytes = cpu_to_le32(sizeof(dump->header)),
 		.core_bytes = cpu_to_le32(sizeof(dump->cores[0])),
-		.cores = cpu_to_le32(ftt_group_cores(group)),
+		.cores = cpu_to_le32(ftt_partition_cores(part)),
 		.time = cpu_to_le64(ktime_get_real_seconds()),
-		.pid = cpu_to_le32(pid_nr(group->owner.pid)),
+		.pid = cpu_to_le32(pid_nr(part->owner.pid)),
 	};
-	strscpy(dump->header.comm, group->owner.comm);
-	strscpy(dump->header.pci, dev_name(group->fdev->drm.dev));
-	read_cores(dump, group, true);
+	strscpy(dump->header.comm, part->owner.comm);
+	strscpy(dump->header.pci, dev_name(part->fdev->drm.dev));
+	read_cores(dump, part, true);
 	return dump;
 }
 
 /* Records how each processor answered the request to stop. */
-void ftt_dump_update(struct ftt_dump *dump, struct ftt_group *group)
+void ftt_dump_update(struct ftt_dump *dump, struct ftt_partition *part)
 {
-	read_cores(dump, group, false);
+	read_cores(dump, part, false);
 }
 
 /* How strongly a state suggests that this processor is why the job did not finish. */
@@ -123,9 +123,9 @@ void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
 }
 
 /* devcoredump frees the dump, and keeps only the oldest that has not been dismissed. */
-void ftt_dump_publish(struct ftt_dump *dump, struct ftt_group *group)
+void ftt_dump_publish(struct ftt_dump *dump, struct ftt_partition *part)
 {
-	dump->header.seqno = cpu_to_le64(group->fault.seqno);
-	dump->header.cause = cpu_to_le32(group->fault.cause);
-	dev_coredumpv(group->fdev->drm.dev, dump, dump_bytes(group), GFP_KERNEL);
+	dump->header.seqno = cpu_to_le64(part->fault.seqno);
+	dump->header.cause = cpu_to_le32(part->fault.cause);
+	dev_coredumpv(part->fdev->drm.dev, dump, dump_bytes(part), GFP_KERNEL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Crash dumps: what a failed group's cores were doing. */
+/* Crash dumps: what a failed partition's cores were doing. */
 #ifndef FTT_EXEC_DUMP_H
 #define FTT_EXEC_DUMP_H
 
@@ -12,9 +12,9 @@ struct ftt_dump {
 	struct drm_ftt_dump_core cores[];
 };
 
-struct ftt_dump *ftt_dump_take(struct ftt_group *group);
-void ftt_dump_update(struct ftt_dump *dump, struct ftt_group *group);
+struct ftt_dump *ftt_dump_take(struct ftt_partition *part);
+void ftt_dump_update(struct ftt_dump *dump, struct ftt_partition *part);
 void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault);
-void ftt_dump_publish(struct ftt_dump *dump, struct ftt_group *group);
+void ftt_dump_publish(struct ftt_dump *dump, struct ftt_partition *part);
 
 #endif

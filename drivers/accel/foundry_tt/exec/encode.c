@@ -85,7 +85,7 @@ static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, 
 
 /* Names the program here, and at the switch before, from which the leader fetches it ahead. */
 static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
-		       const struct ftt_slabs *program)
+		       const struct ftt_code *program)
 {
 	const struct ftt_program_place place = { program->dma->bus, program->dma->bytes, program->id };
 
@@ -98,7 +98,7 @@ static void add_switch(struct ftt_commands *commands, struct ftt_switch *program
 }
 
 /* Adds a command that launches, then its circular buffers, then @bytes at *@rest. */
-static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_slabs *program,
+static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_code *program,
 		      const struct drm_ftt_cb *cbs, u32 nr_cbs, u32 bytes, void **rest,
 		      struct ftt_reason *why)
 {
@@ -131,7 +131,7 @@ static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_
  *
  * Return: Zero or -ENOMEM.
  */
-int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_slabs *ops,
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
 			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
 			struct ftt_reason *why)
 {

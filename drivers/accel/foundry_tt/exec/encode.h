@@ -9,7 +9,7 @@
 /**
  * struct ftt_commands - A chain of chunks.
  * @hw: The chip.
- * @shape: The group that it is for.
+ * @shape: The partition that it is for.
  * @chunks: In order.
  * @slot: What a ring slot says to run it.
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
@@ -46,7 +46,7 @@ struct ftt_commands {
  * @buffers: The places.
  */
 struct ftt_run {
-	const struct ftt_slabs *program;
+	const struct ftt_code *program;
 	u32 semaphores;
 	u32 nr_cbs;
 	struct drm_ftt_cb cbs[DRM_FTT_MAX_CBS];
@@ -60,7 +60,7 @@ struct ftt_run {
 
 void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
 		       const struct ftt_shape *shape);
-int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_slabs *ops,
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
 			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
 			struct ftt_reason *why);
 int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *run,

@@ -9,7 +9,7 @@
 
 /**
  * struct ftt_owner - A process. All zeros for the kernel itself.
- * @pid: Its thread group.
+ * @pid: Its thread partition.
  * @uid: Its effective user.
  * @comm: Its name; any bytes.
  * @client: The DRM client id of its file.

@@ -13,18 +13,18 @@
 
 static_assert(FTT_MAX_CORES >= FTT_GRID_COLUMNS * FTT_GRID_ROWS);
 
-static void free_group(struct kref *ref)
+static void free_partition(struct kref *ref)
 {
-	struct ftt_group *group = container_of(ref, struct ftt_group, ref);
+	struct ftt_partition *part = container_of(ref, struct ftt_partition, ref);
 
-	ftt_queue_fini(&group->queue);
-	put_pid(group->owner.pid);
-	kfree(group);
+	ftt_queue_fini(&part->queue);
+	put_pid(part->owner.pid);
+	kfree(part);
 }
 
-void ftt_group_put(struct ftt_group *group)
+void ftt_partition_put(struct ftt_partition *part)
 {
-	kref_put(&group->ref, free_group);
+	kref_put(&part->ref, free_partition);
 }
 
 /**
@@ -43,17 +43,17 @@ void ftt_request_reset(struct ftt_device *fdev, u32 epoch)
 	flush_work(&fdev->reset_work);
 }
 
-static u32 core_report(const struct ftt_group *group, u32 core)
+static u32 core_report(const struct ftt_partition *part, u32 core)
 {
-	const struct ftt_reports *reports = group->reports.cpu;
+	const struct ftt_reports *reports = part->reports.cpu;
 
-	return READ_ONCE(reports->core[core]) - group->nonce;
+	return READ_ONCE(reports->core[core]) - part->nonce;
 }
 
-static bool all_report(const struct ftt_group *group, u32 reports)
+static bool all_report(const struct ftt_partition *part, u32 reports)
 {
-	for (u32 core = 0; core < ftt_group_cores(group); core++) {
-		u32 report = core_report(group, core);
+	for (u32 core = 0; core < ftt_partition_cores(part); core++) {
+		u32 report = core_report(part, core);
 
 		if (report >= BITS_PER_TYPE(reports) || !(reports & BIT(report)))
 			return false;
@@ -62,23 +62,23 @@ static bool all_report(const struct ftt_group *group, u32 reports)
 }
 
 /**
- * ftt_group_await() - Wait for a report from every core.
- * @group: The group.
+ * ftt_partition_await() - Wait for a report from every core.
+ * @part: The partition.
  * @reports: A bit for each enum ftt_report that will do.
  * @timeout_ms: How long.
  *
  * Return: Zero, -ETIMEDOUT or -ENODEV.
  */
-int ftt_group_await(struct ftt_group *group, u32 reports, u32 timeout_ms)
+int ftt_partition_await(struct ftt_partition *part, u32 reports, u32 timeout_ms)
 {
-	return ftt_hw_wait(&group->fdev->hw, all_report(group, reports), timeout_ms);
+	return ftt_hw_wait(&part->fdev->hw, all_report(part, reports), timeout_ms);
 }
 
-static void quarantine(struct ftt_group *group, u32 core)
+static void quarantine(struct ftt_partition *part, u32 core)
 {
-	u32 x = ftt_group_x(group, core), y = ftt_group_y(group, core);
-	bool sick = core_report(group, core) == FTT_REPORT_SICK;
-	struct ftt_device *fdev = group->fdev;
+	u32 x = ftt_partition_x(part, core), y = ftt_partition_y(part, core);
+	bool sick = core_report(part, core) == FTT_REPORT_SICK;
+	struct ftt_device *fdev = part->fdev;
 	struct ftt_reason why;
 
 	ftt_pool_quarantine(&fdev->pool, x, y);
@@ -88,37 +88,37 @@ static void quarantine(struct ftt_group *group, u32 core)
 	fdev->notify(fdev, &(struct ftt_event){
 		.type = FOUNDRY_TT_EVENT_QUARANTINE,
 		.cause = sick ? FOUNDRY_TT_CAUSE_MISCOMPUTES : FOUNDRY_TT_CAUSE_NO_BOOT,
-		.owner = &group->owner,
+		.owner = &part->owner,
 		.has_core = true, .x = x, .y = y,
 		.message = why.text,
 	});
 }
 
 /**
- * ftt_group_boot() - Boot a group's cores, and quarantine those that fail their health check.
- * @group: The group, whose cores are held in reset.
+ * ftt_partition_boot() - Boot the cores, and quarantine those that fail their health check.
+ * @part: The partition, whose cores are held in reset.
  * @after_fault: Their coprocessors may be blocked.
  *
  * Return: Zero, -EAGAIN if any was quarantined, or -EIO if the chip does not answer.
  */
-int ftt_group_boot(struct ftt_group *group, bool after_fault)
+int ftt_partition_boot(struct ftt_partition *part, bool after_fault)
 {
-	struct ftt_hw *hw = &group->fdev->hw;
-	struct ftt_boot_info info = { group->reports.bus, after_fault };
+	struct ftt_hw *hw = &part->fdev->hw;
+	struct ftt_boot_info info = { part->reports.bus, after_fault };
 	int err = 0;
 
 	/* Far from zero and all ones, which is what idle or dead hardware gives. */
 	info.nonce = get_random_u32_inclusive(U32_MAX / 4, U32_MAX / 2);
-	group->nonce = info.nonce;
-	memset32(group->reports.cpu, info.nonce, sizeof(struct ftt_reports) / sizeof(u32));
-	if (ftt_cores_boot(hw, &group->rect, &info))
+	part->nonce = info.nonce;
+	memset32(part->reports.cpu, info.nonce, sizeof(struct ftt_reports) / sizeof(u32));
+	if (ftt_cores_boot(hw, &part->rect, &info))
 		return -EIO;
-	if (ftt_group_await(group, BIT(FTT_REPORT_HEALTHY) | BIT(FTT_REPORT_SICK),
-			    ftt_hw_timeout_ms) && !ftt_arc_alive(hw))
+	if (ftt_partition_await(part, BIT(FTT_REPORT_HEALTHY) | BIT(FTT_REPORT_SICK),
+				ftt_hw_timeout_ms) && !ftt_arc_alive(hw))
 		return -EIO;
-	for (u32 core = 0; core < ftt_group_cores(group); core++) {
-		if (core_report(group, core) != FTT_REPORT_HEALTHY) {
-			quarantine(group, core);
+	for (u32 core = 0; core < ftt_partition_cores(part); core++) {
+		if (core_report(part, core) != FTT_REPORT_HEALTHY) {
+			quarantine(part, core);
 			err = -EAGAIN;
 		}
 	}
@@ -126,42 +126,42 @@ int ftt_group_boot(struct ftt_group *group, bool after_fault)
 }
 
 /* Gives back everything that start() took, once the cores are stopped. */
-static void unwind(struct ftt_group *group)
+static void unwind(struct ftt_partition *part)
 {
-	ftt_dma_release(&group->reports);
-	ftt_chip_put(&group->fdev->hw);
+	ftt_dma_release(&part->reports);
+	ftt_chip_put(&part->fdev->hw);
 }
 
 /**
- * ftt_group_release_cores() - Return a failed group's cores to the pool.
- * @group: The group, whose cores can no longer reach any memory.
+ * ftt_partition_release_cores() - Return a failed partition's cores to the pool.
+ * @part: The partition, whose cores can no longer reach any memory.
  */
-void ftt_group_release_cores(struct ftt_group *group)
+void ftt_partition_release_cores(struct ftt_partition *part)
 {
-	struct ftt_device *fdev = group->fdev;
+	struct ftt_device *fdev = part->fdev;
 
-	/* The last group lowers the clock, which must not meet an ARC that is booting. */
+	/* The last partition lowers the clock, which must not meet an ARC that is booting. */
 	guard(rwsem_read)(&fdev->reset_lock);
-	ftt_window_release(&fdev->hw, group->queue.window);
-	unwind(group);
-	scoped_guard(mutex, &fdev->groups_lock) {
-		ftt_account_group_ended(group);
-		list_del(&group->link);
+	ftt_window_release(&fdev->hw, part->queue.window);
+	unwind(part);
+	scoped_guard(mutex, &fdev->partitions_lock) {
+		ftt_account_partition_ended(part);
+		list_del(&part->link);
 	}
-	ftt_pool_give(&fdev->pool, &group->rect);
+	ftt_pool_give(&fdev->pool, &part->rect);
 }
 
 static void queue_failed(struct ftt_queue *queue)
 {
-	struct ftt_group *group = ftt_queue_group(queue);
+	struct ftt_partition *part = ftt_queue_partition(queue);
 
-	queue_work(group->fdev->recover_wq, &group->recovery);
+	queue_work(part->fdev->recover_wq, &part->recovery);
 }
 
 /* Returns -EAGAIN to try other cores, and -ENOLINK if the chip needs a reset. */
-static int start(struct ftt_group *group, struct ftt_reason *why)
+static int start(struct ftt_partition *part, struct ftt_reason *why)
 {
-	struct ftt_device *fdev = group->fdev;
+	struct ftt_device *fdev = part->fdev;
 	struct ftt_hw *hw = &fdev->hw;
 	int err;
 
@@ -169,89 +169,89 @@ static int start(struct ftt_group *group, struct ftt_reason *why)
 	if (fdev->down)
 		return ftt_refuse(why, fdev->down, "the card is out of service%s",
 				  fdev->down == -EIO ? " until a chip reset succeeds" : "");
-	group->epoch = fdev->epoch;
+	part->epoch = fdev->epoch;
 	err = ftt_chip_get(hw, why);
 	if (err)
 		return ftt_arc_alive(hw) ? err : -ENOLINK;
-	group->reports = (struct ftt_dma){};
-	err = ftt_dma_alloc(&group->reports, hw, sizeof(struct ftt_reports)) ?:
-	      ftt_group_boot(group, false);
+	part->reports = (struct ftt_dma){};
+	err = ftt_dma_alloc(&part->reports, hw, sizeof(struct ftt_reports)) ?:
+	      ftt_partition_boot(part, false);
 	if (err) {
-		if (err == -EIO || ftt_cores_hold(hw, &group->rect)) {
+		if (err == -EIO || ftt_cores_hold(hw, &part->rect)) {
 			/* The cores may still be running, and their reports are about to be freed. */
 			pci_clear_master(hw->pdev);
 			err = -ENOLINK;
 		}
-		unwind(group);
+		unwind(part);
 		return err;
 	}
 
-	group->shape.width = group->rect.width;
-	group->shape.height = group->rect.height;
-	group->queue.window = ftt_window_hold(hw, ftt_group_xy(group, 0));
-	group->queue.reports = group->reports.cpu;
-	group->queue.nonce = group->nonce;
-	guard(mutex)(&fdev->groups_lock);
-	list_add_tail(&ftt_group_get(group)->link, &fdev->groups);
+	part->shape.width = part->rect.width;
+	part->shape.height = part->rect.height;
+	part->queue.window = ftt_window_hold(hw, ftt_partition_xy(part, 0));
+	part->queue.reports = part->reports.cpu;
+	part->queue.nonce = part->nonce;
+	guard(mutex)(&fdev->partitions_lock);
+	list_add_tail(&ftt_partition_get(part)->link, &fdev->partitions);
 	return 0;
 }
 
 /**
- * ftt_group_create() - Lease and boot a group.
+ * ftt_partition_create() - Lease and boot a partition.
  * @fdev: The card.
  * @request: Which cores.
  * @cb_bytes: L1 on each for circular buffers.
  * @owner: Whose it is, or NULL for the kernel's.
  * @why: The reason for a failure.
  *
- * Return: The group, for ftt_group_cancel() and ftt_group_put(); or an ERR_PTR().
+ * Return: The partition, for ftt_partition_cancel() and ftt_partition_put(); or an ERR_PTR().
  */
-struct ftt_group *ftt_group_create(struct ftt_device *fdev, const struct ftt_request *request,
-				   u32 cb_bytes, const struct ftt_owner *owner,
-				   struct ftt_reason *why)
+struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct ftt_request *request,
+					   u32 cb_bytes, const struct ftt_owner *owner,
+					   struct ftt_reason *why)
 {
-	struct ftt_group *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
+	struct ftt_partition *part = kzalloc(sizeof(*part), GFP_KERNEL_ACCOUNT);
 	int err;
 
-	if (!group)
+	if (!part)
 		return ERR_PTR(-ENOMEM);
-	kref_init(&group->ref);
-	group->fdev = fdev;
-	group->shape.cb_bytes = cb_bytes;
+	kref_init(&part->ref);
+	part->fdev = fdev;
+	part->shape.cb_bytes = cb_bytes;
 	if (owner)
-		group->owner = *owner;
-	get_pid(group->owner.pid);
-	INIT_WORK(&group->recovery, fdev->recover);
+		part->owner = *owner;
+	get_pid(part->owner.pid);
+	INIT_WORK(&part->recovery, fdev->recover);
 
-	err = ftt_queue_init(&group->queue, fdev->retire_wq, queue_failed) ?: -EAGAIN;
+	err = ftt_queue_init(&part->queue, fdev->retire_wq, queue_failed) ?: -EAGAIN;
 	while (err == -EAGAIN) {
-		err = ftt_pool_take(&fdev->pool, request, &group->rect, why);
+		err = ftt_pool_take(&fdev->pool, request, &part->rect, why);
 		if (err)
 			break;
-		err = start(group, why);
+		err = start(part, why);
 		if (!err)
-			return group;
-		ftt_pool_give(&fdev->pool, &group->rect);
+			return part;
+		ftt_pool_give(&fdev->pool, &part->rect);
 		/* Each try can take a whole timeout, and a bad firmware fails on every core. */
 		if (err == -EAGAIN && signal_pending(current))
 			err = -ERESTARTSYS;
 	}
 	if (err == -ENOLINK) {
-		ftt_request_reset(fdev, group->epoch);
+		ftt_request_reset(fdev, part->epoch);
 		err = READ_ONCE(fdev->down);
 		err = ftt_refuse(why, err ?: -EIO, "the chip stopped answering, and %s",
 				 err ? "its reset failed" : "was reset; open the device again");
 	}
-	ftt_group_put(group);
+	ftt_partition_put(part);
 	return ERR_PTR(err);
 }
 
 /**
- * ftt_group_cancel() - End a group. An idle one's cores are free again on return.
- * @group: The group. If it has work, that is stopped in the background.
+ * ftt_partition_cancel() - End a partition. An idle one's cores are free again on return.
+ * @part: The partition. If it has work, that is stopped in the background.
  */
-void ftt_group_cancel(struct ftt_group *group)
+void ftt_partition_cancel(struct ftt_partition *part)
 {
-	if (ftt_queue_fail(&group->queue, DRM_FTT_CAUSE_CANCELLED))
-		flush_work(&group->recovery);
+	if (ftt_queue_fail(&part->queue, DRM_FTT_CAUSE_CANCELLED))
+		flush_work(&part->recovery);
 }

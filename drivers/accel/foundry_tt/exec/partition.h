@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Groups: rectangles of booted cores, each with one queue. */
+/* Partitions: rectangles of booted cores, each with one queue. */
 #ifndef FTT_EXEC_PARTITION_H
 #define FTT_EXEC_PARTITION_H
 
@@ -10,7 +10,7 @@
 #include "lib/plan.h"
 
 /**
- * struct ftt_group - Leased cores. Every group ends by failing, if only as cancelled.
+ * struct ftt_partition - Leased cores. Every partition ends by failing, if only as cancelled.
  * @ref: One for its maker, one until it has ended, and any for jobs that follow its own.
  * @fdev: The card.
  * @link: In the card's list until it has ended.
@@ -24,7 +24,7 @@
  * @recovery: Ends it.
  * @fault: How it failed; valid once the queue has an error.
  */
-struct ftt_group {
+struct ftt_partition {
 	struct kref ref;
 	struct ftt_device *fdev;
 	struct list_head link;
@@ -39,50 +39,50 @@ struct ftt_group {
 	struct drm_ftt_fault fault;
 };
 
-struct ftt_group *ftt_group_create(struct ftt_device *fdev, const struct ftt_request *request,
-				   u32 cb_bytes, const struct ftt_owner *owner,
-				   struct ftt_reason *why);
-void ftt_group_cancel(struct ftt_group *group);
-void ftt_group_put(struct ftt_group *group);
+struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct ftt_request *request,
+					   u32 cb_bytes, const struct ftt_owner *owner,
+					   struct ftt_reason *why);
+void ftt_partition_cancel(struct ftt_partition *part);
+void ftt_partition_put(struct ftt_partition *part);
 
 /* For the recovery ladder, with reset_lock read. */
-int ftt_group_await(struct ftt_group *group, u32 reports, u32 timeout_ms);
-int ftt_group_boot(struct ftt_group *group, bool after_fault);
+int ftt_partition_await(struct ftt_partition *part, u32 reports, u32 timeout_ms);
+int ftt_partition_boot(struct ftt_partition *part, bool after_fault);
 
 /* Its last steps, without that lock. */
-void ftt_group_release_cores(struct ftt_group *group);
+void ftt_partition_release_cores(struct ftt_partition *part);
 void ftt_request_reset(struct ftt_device *fdev, u32 epoch);
 
-static inline struct ftt_group *ftt_group_get(struct ftt_group *group)
+static inline struct ftt_partition *ftt_partition_get(struct ftt_partition *part)
 {
-	kref_get(&group->ref);
-	return group;
+	kref_get(&part->ref);
+	return part;
 }
 
-static inline struct ftt_group *ftt_queue_group(struct ftt_queue *queue)
+static inline struct ftt_partition *ftt_queue_partition(struct ftt_queue *queue)
 {
-	return container_of(queue, struct ftt_group, queue);
+	return container_of(queue, struct ftt_partition, queue);
 }
 
-static inline u32 ftt_group_cores(const struct ftt_group *group)
+static inline u32 ftt_partition_cores(const struct ftt_partition *part)
 {
-	return group->rect.width * group->rect.height;
+	return part->rect.width * part->rect.height;
 }
 
 /* A core's column and row in the card's grid, and its coordinate on the NoC. */
-static inline u32 ftt_group_x(const struct ftt_group *group, u32 core)
+static inline u32 ftt_partition_x(const struct ftt_partition *part, u32 core)
 {
-	return group->rect.x + core % group->rect.width;
+	return part->rect.x + core % part->rect.width;
 }
 
-static inline u32 ftt_group_y(const struct ftt_group *group, u32 core)
+static inline u32 ftt_partition_y(const struct ftt_partition *part, u32 core)
 {
-	return group->rect.y + core / group->rect.width;
+	return part->rect.y + core / part->rect.width;
 }
 
-static inline u32 ftt_group_xy(const struct ftt_group *group, u32 core)
+static inline u32 ftt_partition_xy(const struct ftt_partition *part, u32 core)
 {
-	return ftt_grid_core_xy(ftt_group_x(group, core), ftt_group_y(group, core));
+	return ftt_grid_core_xy(ftt_partition_x(part, core), ftt_partition_y(part, core));
 }
 
 #endif

@@ -12,8 +12,8 @@
  * struct ftt_pool - Who has which cores. Each mask has a word for each row.
  * @grid: The card.
  * @lock: Protects the rest.
- * @leased: Cores in groups.
- * @borrowed: Cores in groups that end as soon as anyone else needs them.
+ * @leased: Cores in partitions.
+ * @borrowed: Cores in partitions that end as soon as anyone else needs them.
  * @quarantined: Cores out of service.
  * @line: Requests that have not been met, oldest first.
  * @closed: The card is gone.
@@ -31,7 +31,7 @@ struct ftt_pool {
 };
 
 /**
- * struct ftt_request - What a group asks of the pool.
+ * struct ftt_request - What a partition asks of the pool.
  * @shapes: Rectangles that would do, best first.
  * @nr_shapes: How many.
  * @wait: Wait for cores, instead of failing with -EBUSY.

@@ -116,7 +116,7 @@ static void complete_jobs(struct ftt_queue *queue)
 	account(queue);
 	while ((job = first_job(&queue->running)) && job->seqno <= completed)
 		list_move_tail(&job->link, &queue->finished);
-	trace_ftt_complete(ftt_queue_group(queue), completed, DRM_FTT_CAUSE_NONE);
+	trace_ftt_complete(ftt_queue_partition(queue), completed, DRM_FTT_CAUSE_NONE);
 	queue_work(queue->wq, &queue->retire);
 	/* Pairs with ftt_queue_has_completed(). */
 	smp_store_release(&queue->completed, completed);
@@ -229,7 +229,7 @@ int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u6
 	WRITE_ONCE(queue->submitted, queue->submitted + 1);
 	job->seqno = queue->submitted;
 	*seqno = job->seqno;
-	trace_ftt_submit(ftt_queue_group(queue), job->seqno, DRM_FTT_CAUSE_NONE);
+	trace_ftt_submit(ftt_queue_partition(queue), job->seqno, DRM_FTT_CAUSE_NONE);
 	list_add_tail(&job->link, &queue->held);
 	push_jobs(queue, !more);
 	if (!queue->polling) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A group's in-order queue of jobs, and the polling that completes them. */
+/* A partition's in-order queue of jobs, and the polling that completes them. */
 #ifndef FTT_EXEC_QUEUE_H
 #define FTT_EXEC_QUEUE_H
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The recovery ladder. A group's cores are asked to stop; they are reset and booted again,
+ * The recovery ladder. A partition's cores are asked to stop; they are reset and booted again,
  * which quarantines any that fail the health check; and if the chip does not answer, it is
- * reset. Only then do the group's jobs end and their memory become free.
+ * reset. Only then do the partition's jobs end and their memory become free.
  */
 #include <linux/pid.h>
 
@@ -15,13 +15,13 @@
 #include "params.h"
 
 /**
- * ftt_fault_explain() - Say how a group failed.
- * @group: Its fault is final.
+ * ftt_fault_explain() - Say how a partition failed.
+ * @part: Its fault is final.
  * @why: The sentence, and the op at fault.
  *
- * Return: The group's negative errno.
+ * Return: The partition's negative errno.
  */
-int ftt_fault_explain(const struct ftt_group *group, struct ftt_reason *why)
+int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 {
 	static const char * const plain[] = {
 		[DRM_FTT_CAUSE_PROTOCOL] = "the card reported something impossible",
@@ -29,7 +29,7 @@ int ftt_fault_explain(const struct ftt_group *group, struct ftt_reason *why)
 		[DRM_FTT_CAUSE_RESET] = "the chip was reset",
 		[DRM_FTT_CAUSE_REMOVED] = "the card was removed",
 	};
-	const struct drm_ftt_fault *fault = &group->fault;
+	const struct drm_ftt_fault *fault = &part->fault;
 	const char *processor = ftt_processor_name(fault->processor);
 	int err = ftt_cause_errno(fault->cause);
 
@@ -49,48 +49,48 @@ int ftt_fault_explain(const struct ftt_group *group, struct ftt_reason *why)
 	}
 }
 
-/* Whether the cores themselves are why the group failed. */
+/* Whether the cores themselves are why the partition failed. */
 static bool is_crash(u32 cause)
 {
 	return cause != DRM_FTT_CAUSE_CANCELLED && cause != DRM_FTT_CAUSE_RESET &&
 	       cause != DRM_FTT_CAUSE_REMOVED;
 }
 
-static void ask_to_stop(struct ftt_group *group)
+static void ask_to_stop(struct ftt_partition *part)
 {
-	struct ftt_dump *dump = is_crash(group->fault.cause) ? ftt_dump_take(group) : NULL;
+	struct ftt_dump *dump = is_crash(part->fault.cause) ? ftt_dump_take(part) : NULL;
 
-	for (u32 core = 0; core < ftt_group_cores(group); core++)
-		ftt_core_ask_to_stop(&group->fdev->hw, ftt_group_xy(group, core));
-	ftt_group_await(group, BIT(FTT_REPORT_STOPPED), ftt_stop_timeout_ms);
+	for (u32 core = 0; core < ftt_partition_cores(part); core++)
+		ftt_core_ask_to_stop(&part->fdev->hw, ftt_partition_xy(part, core));
+	ftt_partition_await(part, BIT(FTT_REPORT_STOPPED), ftt_stop_timeout_ms);
 	if (!dump)
 		return;
-	ftt_dump_update(dump, group);
-	ftt_dump_blame(dump, &group->fault);
-	ftt_dump_publish(dump, group);
+	ftt_dump_update(dump, part);
+	ftt_dump_blame(dump, &part->fault);
+	ftt_dump_publish(dump, part);
 }
 
 /* Returns false if the cores may still be running. */
-static bool stop_cores(struct ftt_group *group)
+static bool stop_cores(struct ftt_partition *part)
 {
-	struct ftt_device *fdev = group->fdev;
+	struct ftt_device *fdev = part->fdev;
 	struct ftt_hw *hw = &fdev->hw;
 
 	guard(rwsem_read)(&fdev->reset_lock);
-	if (group->epoch != fdev->epoch)
+	if (part->epoch != fdev->epoch)
 		return true;
-	if (is_crash(group->fault.cause) || group->queue.completed != group->queue.rung) {
+	if (is_crash(part->fault.cause) || part->queue.completed != part->queue.rung) {
 		if (!ftt_arc_alive(hw))
 			return false;
-		ask_to_stop(group);
-		if (ftt_cores_hold(hw, &group->rect) || ftt_group_boot(group, true) == -EIO)
+		ask_to_stop(part);
+		if (ftt_cores_hold(hw, &part->rect) || ftt_partition_boot(part, true) == -EIO)
 			return false;
 	}
-	return !ftt_cores_hold(hw, &group->rect);
+	return !ftt_cores_hold(hw, &part->rect);
 }
 
 /* A timeout that took a chip reset to end is still told as a timeout. */
-static void announce(struct ftt_group *group)
+static void announce(struct ftt_partition *part)
 {
 	static const enum foundry_tt_cause causes[] = {
 		[DRM_FTT_CAUSE_TIMEOUT] = FOUNDRY_TT_CAUSE_TIMEOUT,
@@ -100,28 +100,28 @@ static void announce(struct ftt_group *group)
 		[DRM_FTT_CAUSE_RESET] = FOUNDRY_TT_CAUSE_RESET,
 		[DRM_FTT_CAUSE_REMOVED] = FOUNDRY_TT_CAUSE_REMOVED,
 	};
-	const struct drm_ftt_fault *fault = &group->fault;
+	const struct drm_ftt_fault *fault = &part->fault;
 	bool crash = is_crash(fault->cause);
-	u32 cause = !crash && group->queue.cause == DRM_FTT_CAUSE_TIMEOUT ? DRM_FTT_CAUSE_TIMEOUT :
+	u32 cause = !crash && part->queue.cause == DRM_FTT_CAUSE_TIMEOUT ? DRM_FTT_CAUSE_TIMEOUT :
 									    fault->cause;
 	struct ftt_reason why;
 
-	if (!crash && (!causes[cause] || group->queue.completed == group->queue.submitted))
+	if (!crash && (!causes[cause] || part->queue.completed == part->queue.submitted))
 		return;
-	ftt_fault_explain(group, &why);
+	ftt_fault_explain(part, &why);
 	if (crash)
-		dev_info_ratelimited(group->fdev->drm.dev, "%*pE[%d]: %s\n",
-				     (int)strlen(group->owner.comm), group->owner.comm,
-				     pid_nr(group->owner.pid), why.text);
-	group->fdev->notify(group->fdev, &(struct ftt_event){
+		dev_info_ratelimited(part->fdev->drm.dev, "%*pE[%d]: %s\n",
+				     (int)strlen(part->owner.comm), part->owner.comm,
+				     pid_nr(part->owner.pid), why.text);
+	part->fdev->notify(part->fdev, &(struct ftt_event){
 		.type = cause == DRM_FTT_CAUSE_TIMEOUT ? FOUNDRY_TT_EVENT_TIMEOUT :
 							 FOUNDRY_TT_EVENT_FAILURE,
 		.cause = causes[cause],
-		.owner = &group->owner,
+		.owner = &part->owner,
 		.job = fault->seqno,
 		.has_core = crash && cause != DRM_FTT_CAUSE_PROTOCOL,
-		.x = ftt_group_x(group, fault->core),
-		.y = ftt_group_y(group, fault->core),
+		.x = ftt_partition_x(part, fault->core),
+		.y = ftt_partition_y(part, fault->core),
 		.message = why.text,
 	});
 }
@@ -129,23 +129,23 @@ static void announce(struct ftt_group *group)
 /* The work that follows every queue's failure. */
 void ftt_recover(struct work_struct *work)
 {
-	struct ftt_group *group = container_of(work, struct ftt_group, recovery);
-	struct drm_ftt_fault *fault = &group->fault;
-	struct ftt_device *fdev = group->fdev;
+	struct ftt_partition *part = container_of(work, struct ftt_partition, recovery);
+	struct drm_ftt_fault *fault = &part->fault;
+	struct ftt_device *fdev = part->fdev;
 
-	fault->seqno = group->queue.completed + 1;
-	fault->cause = group->queue.cause;
+	fault->seqno = part->queue.completed + 1;
+	fault->cause = part->queue.cause;
 	fault->op = DRM_FTT_NO_OP;
-	trace_ftt_recover_begin(group, fault->seqno, fault->cause);
-	if (!stop_cores(group)) {
-		ftt_request_reset(fdev, group->epoch);
+	trace_ftt_recover_begin(part, fault->seqno, fault->cause);
+	if (!stop_cores(part)) {
+		ftt_request_reset(fdev, part->epoch);
 		fault->cause = DRM_FTT_CAUSE_RESET;
 	}
 	if (fault->cause == DRM_FTT_CAUSE_RESET && READ_ONCE(fdev->down) == -ENODEV)
 		fault->cause = DRM_FTT_CAUSE_REMOVED;
-	trace_ftt_recover_end(group, fault->seqno, fault->cause);
-	announce(group);
-	ftt_group_release_cores(group);
-	ftt_queue_end(&group->queue, fault->cause);
-	ftt_group_put(group);
+	trace_ftt_recover_end(part, fault->seqno, fault->cause);
+	announce(part);
+	ftt_partition_release_cores(part);
+	ftt_queue_end(&part->queue, fault->cause);
+	ftt_partition_put(part);
 }

@@ -4,23 +4,23 @@
 #include "exec/reset.h"
 #include "hw/chip.h"
 
-static void fail_groups(struct ftt_device *fdev, enum drm_ftt_cause cause)
+static void fail_partitions(struct ftt_device *fdev, enum drm_ftt_cause cause)
 {
-	struct ftt_group *group;
+	struct ftt_partition *part;
 
-	guard(mutex)(&fdev->groups_lock);
-	list_for_each_entry(group, &fdev->groups, link)
-		ftt_queue_fail(&group->queue, cause);
+	guard(mutex)(&fdev->partitions_lock);
+	list_for_each_entry(part, &fdev->partitions, link)
+		ftt_queue_fail(&part->queue, cause);
 }
 
 /*
- * Ends the epoch. The groups' recoveries wait for the lock, and then find that there is
+ * Ends the epoch. The partitions' recoveries wait for the lock, and then find that there is
  * nothing left to stop: the cores cannot reach the host, and run no more until a reset.
  */
 static void lose_state(struct ftt_device *fdev)
 {
 	lockdep_assert_held_write(&fdev->reset_lock);
-	fail_groups(fdev, fdev->down == -ENODEV ? DRM_FTT_CAUSE_REMOVED : DRM_FTT_CAUSE_RESET);
+	fail_partitions(fdev, fdev->down == -ENODEV ? DRM_FTT_CAUSE_REMOVED : DRM_FTT_CAUSE_RESET);
 	ftt_chip_cut_off(&fdev->hw);
 	WRITE_ONCE(fdev->epoch, fdev->epoch + 1);
 	if (fdev->down != -ENODEV)
@@ -43,7 +43,8 @@ static void announce(struct ftt_device *fdev, enum foundry_tt_cause cause, int e
 	});
 }
 
-static int reset_chip(struct ftt_device *fdev, enum foundry_tt_cause cause, struct ftt_reason *why)
+/* Resets the chip, with reset_lock written. Returns zero, -EIO or -ENODEV. */
+int ftt_reset_locked(struct ftt_device *fdev, enum foundry_tt_cause cause, struct ftt_reason *why)
 {
 	int err;
 
@@ -82,9 +83,9 @@ int ftt_device_reset(struct ftt_device *fdev, struct ftt_reason *why)
 	scoped_guard(rwsem_write, &fdev->reset_lock) {
 		if (fdev->down == -ENODEV)
 			return -ENODEV;
-		err = reset_chip(fdev, FOUNDRY_TT_CAUSE_REQUESTED, why);
+		err = ftt_reset_locked(fdev, FOUNDRY_TT_CAUSE_REQUESTED, why);
 	}
-	/* The old groups' cores are free again when this returns. */
+	/* The old partitions' cores are free again when this returns. */
 	flush_workqueue(fdev->recover_wq);
 	return err;
 }
@@ -97,7 +98,7 @@ void ftt_reset_work(struct work_struct *work)
 
 	guard(rwsem_write)(&fdev->reset_lock);
 	if (fdev->wedged == fdev->epoch)
-		reset_chip(fdev, FOUNDRY_TT_CAUSE_UNRESPONSIVE, &why);
+		ftt_reset_locked(fdev, FOUNDRY_TT_CAUSE_UNRESPONSIVE, &why);
 }
 
 /**
@@ -108,48 +109,6 @@ void ftt_device_lose(struct ftt_device *fdev)
 {
 	guard(rwsem_write)(&fdev->reset_lock);
 	lose_state(fdev);
-}
-
-static bool in_use(struct ftt_device *fdev)
-{
-	const struct ftt_banks *banks = &fdev->hw.grid.banks;
-
-	for (u32 bank = 0; bank < banks->count; bank++)
-		if (ftt_heap_free_bytes(&fdev->heaps[bank]) != banks->bytes)
-			return true;
-	guard(mutex)(&fdev->groups_lock);
-	return !list_empty(&fdev->groups);
-}
-
-/* The card's memory does not survive a suspend, so there is none while it holds anything. */
-int ftt_device_suspend(struct ftt_device *fdev)
-{
-	flush_workqueue(fdev->recover_wq);
-	flush_workqueue(fdev->retire_wq);
-	guard(rwsem_write)(&fdev->reset_lock);
-	if (in_use(fdev)) {
-		dev_err(fdev->drm.dev, "not suspending: clients have groups or DRAM buffers\n");
-		return -EBUSY;
-	}
-	ftt_chip_stop(&fdev->hw);
-	if (!fdev->down)
-		WRITE_ONCE(fdev->down, -EBUSY);
-	return 0;
-}
-
-int ftt_device_resume(struct ftt_device *fdev)
-{
-	struct ftt_reason why;
-
-	guard(rwsem_write)(&fdev->reset_lock);
-	if (fdev->down != -EBUSY)
-		return 0;
-	if (ftt_chip_start(&fdev->hw, &why)) {
-		dev_warn(fdev->drm.dev, "%s\n", why.text);
-		return reset_chip(fdev, FOUNDRY_TT_CAUSE_UNRESPONSIVE, &why);
-	}
-	WRITE_ONCE(fdev->down, 0);
-	return 0;
 }
 
 /**
@@ -166,7 +125,7 @@ void ftt_device_end(struct ftt_device *fdev)
 		if (!pci_device_is_present(fdev->hw.pdev))
 			lose_state(fdev);
 		else
-			fail_groups(fdev, DRM_FTT_CAUSE_REMOVED);
+			fail_partitions(fdev, DRM_FTT_CAUSE_REMOVED);
 	}
 	flush_workqueue(fdev->recover_wq);
 	scoped_guard(rwsem_write, &fdev->reset_lock) {

@@ -4,33 +4,33 @@
 #include "file/bo.h"
 
 /**
- * struct ftt_bump - An arena.
+ * struct ftt_client_arena - An arena.
  * @object: Its handle.
  * @bo: What it spans.
  * @lock: Protects the rest.
- * @arena: The cursor.
+ * @cursor: Where the next block goes.
  * @blocks: The live blocks, oldest first.
  * @capacity: Room in @blocks.
  */
-struct ftt_bump {
+struct ftt_client_arena {
 	struct ftt_object object;
 	struct ftt_bo *bo;
 	struct mutex lock;
-	struct ftt_arena arena;
+	struct ftt_arena cursor;
 	struct ftt_block *blocks;
 	u32 capacity;
 };
 
-static void free_bump(struct ftt_object *object)
+static void free_arena(struct ftt_object *object)
 {
-	struct ftt_bump *bump = container_of(object, struct ftt_bump, object);
+	struct ftt_client_arena *self = container_of(object, struct ftt_client_arena, object);
 
-	ftt_bo_put(bump->bo);
-	kvfree(bump->blocks);
-	kfree(bump);
+	ftt_bo_put(self->bo);
+	kvfree(self->blocks);
+	kfree(self);
 }
 
-static const struct ftt_object_type bump_type = { .name = "arena", .free = free_bump };
+static const struct ftt_object_type arena_type = { .name = "arena", .free = free_arena };
 
 static void report(const struct ftt_arena *arena, struct drm_ftt_arena *args)
 {
@@ -56,64 +56,64 @@ static int span(struct ftt_device *fdev, struct ftt_arena *arena, const struct f
 static int create(struct ftt_client *client, struct drm_ftt_arena *args, struct ftt_reason *why)
 {
 	struct ftt_bo *bo = ftt_bo_find(client, args->buffer, why);
-	struct ftt_bump *bump;
+	struct ftt_client_arena *self;
 	int err;
 
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
-	bump = kzalloc(sizeof(*bump), GFP_KERNEL_ACCOUNT);
-	if (!bump) {
+	self = kzalloc(sizeof(*self), GFP_KERNEL_ACCOUNT);
+	if (!self) {
 		ftt_bo_put(bo);
 		return -ENOMEM;
 	}
-	ftt_object_init(&bump->object, &bump_type);
-	mutex_init(&bump->lock);
-	bump->bo = bo;
-	err = span(client->fdev, &bump->arena, &bo->place, why);
+	ftt_object_init(&self->object, &arena_type);
+	mutex_init(&self->lock);
+	self->bo = bo;
+	err = span(client->fdev, &self->cursor, &bo->place, why);
 	if (err) {
-		ftt_object_put(&bump->object);
+		ftt_object_put(&self->object);
 		return err;
 	}
-	report(&bump->arena, args);
-	return ftt_object_publish(client, &bump->object, &args->handle, why);
+	report(&self->cursor, args);
+	return ftt_object_publish(client, &self->object, &args->handle, why);
 }
 
-static int allocate(struct ftt_bump *bump, struct drm_ftt_arena *args, struct ftt_reason *why)
+static int allocate(struct ftt_client_arena *self, struct drm_ftt_arena *args, struct ftt_reason *why)
 {
-	u32 live = bump->arena.live;
+	u32 live = self->cursor.live;
 	struct ftt_block *blocks;
 	int err;
 
 	if (live == DRM_FTT_MAX_ARENA_BLOCKS)
 		return ftt_refuse(why, -E2BIG, "the arena has %u live blocks, which is the limit",
 				  live);
-	if (live == bump->capacity) {
+	if (live == self->capacity) {
 		u32 capacity = 2 * live ?: 16;
 
-		blocks = kvrealloc(bump->blocks, capacity * sizeof(*blocks), GFP_KERNEL_ACCOUNT);
+		blocks = kvrealloc(self->blocks, capacity * sizeof(*blocks), GFP_KERNEL_ACCOUNT);
 		if (!blocks)
 			return -ENOMEM;
-		bump->blocks = blocks;
-		bump->capacity = capacity;
+		self->blocks = blocks;
+		self->capacity = capacity;
 	}
-	err = ftt_arena_alloc(&bump->arena, args->size, args->alignment, &bump->blocks[live], why);
+	err = ftt_arena_alloc(&self->cursor, args->size, args->alignment, &self->blocks[live], why);
 	if (err)
 		return err;
-	args->offset = bump->blocks[live].address - bump->arena.floor;
-	args->reserved_bytes = bump->blocks[live].reserved_bytes;
+	args->offset = self->blocks[live].address - self->cursor.floor;
+	args->reserved_bytes = self->blocks[live].reserved_bytes;
 	return 0;
 }
 
-static int act(struct ftt_bump *bump, struct drm_ftt_arena *args, struct ftt_reason *why)
+static int act(struct ftt_client_arena *self, struct drm_ftt_arena *args, struct ftt_reason *why)
 {
-	struct ftt_arena *arena = &bump->arena;
+	struct ftt_arena *arena = &self->cursor;
 	int err = 0;
 
-	guard(mutex)(&bump->lock);
+	guard(mutex)(&self->lock);
 	if (args->action == DRM_FTT_ARENA_ALLOC) {
-		err = allocate(bump, args, why);
+		err = allocate(self, args, why);
 	} else if (args->action == DRM_FTT_ARENA_FREE) {
-		const struct ftt_block *latest = arena->live ? &bump->blocks[arena->live - 1] : NULL;
+		const struct ftt_block *latest = arena->live ? &self->blocks[arena->live - 1] : NULL;
 
 		err = ftt_arena_check_latest(arena, latest, args->offset, args->size, why) ?:
 		      ftt_arena_free(arena, latest, why);
@@ -128,7 +128,7 @@ int ftt_arena_ioctl(struct ftt_client *client, struct drm_ftt_arena *args, struc
 {
 	bool sized = args->action == DRM_FTT_ARENA_ALLOC || args->action == DRM_FTT_ARENA_FREE;
 	int err = ftt_check_flags(args->flags, 0, args->pad, why);
-	struct ftt_bump *bump;
+	struct ftt_client_arena *self;
 
 	if (err)
 		return err;
@@ -139,10 +139,10 @@ int ftt_arena_ioctl(struct ftt_client *client, struct drm_ftt_arena *args, struc
 		return ftt_refuse(why, -EINVAL, "a field that this action does not use is not zero");
 	if (args->action == DRM_FTT_ARENA_CREATE)
 		return create(client, args, why);
-	bump = ftt_object_find(client, args->handle, &bump_type, why);
-	if (IS_ERR(bump))
-		return PTR_ERR(bump);
-	err = act(bump, args, why);
-	ftt_object_put(&bump->object);
+	self = ftt_object_find(client, args->handle, &arena_type, why);
+	if (IS_ERR(self))
+		return PTR_ERR(self);
+	err = act(self, args, why);
+	ftt_object_put(&self->object);
 	return err;
 }

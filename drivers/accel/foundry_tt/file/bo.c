@@ -25,8 +25,8 @@ static void free_bo(struct drm_gem_object *gem)
 	struct ftt_bo *bo = to_bo(gem);
 
 	free_blocks(bo);
-	if (bo->lease)
-		ftt_object_put(&bo->lease->object);
+	if (bo->group)
+		ftt_object_put(&bo->group->object);
 	if (bo->pages)
 		ftt_pages_release(bo->pages, gem);
 	kfree(bo->pages);
@@ -43,8 +43,8 @@ static u64 reserved_bytes(const struct ftt_bo *bo)
 static void charge(struct ftt_client *client, const struct ftt_bo *bo, s64 sign)
 {
 	enum ftt_region region = bo->pages ? FTT_REGION_HOST :
-				 bo->lease ? FTT_REGION_L1 : FTT_REGION_DRAM;
-	u32 copies = bo->lease ? ftt_group_cores(bo->lease->group) : 1;
+				 bo->group ? FTT_REGION_L1 : FTT_REGION_DRAM;
+	u32 copies = bo->group ? ftt_partition_cores(bo->group->part) : 1;
 
 	atomic64_add(sign * copies * reserved_bytes(bo), &client->account.bytes[region]);
 }
@@ -237,24 +237,24 @@ static int place_in_any_bank(struct ftt_device *fdev, struct ftt_bo *bo,
 static int place_by_group(struct ftt_client *client, struct ftt_bo *bo,
 			  const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
-	struct ftt_lease *lease = ftt_object_find(client, args->target, &ftt_lease_type, why);
+	struct ftt_group *group = ftt_object_find(client, args->target, &ftt_group_type, why);
 	struct ftt_device *fdev = client->fdev;
 	int err;
 
-	if (IS_ERR(lease))
-		return PTR_ERR(lease);
+	if (IS_ERR(group))
+		return PTR_ERR(group);
 	if (args->placement == DRM_FTT_PLACE_LOCAL) {
 		err = place_in_bank(fdev, bo, ftt_grid_nearest_bank(&fdev->hw.grid,
-								    &lease->group->rect), args, why);
+								    &group->part->rect), args, why);
 	} else {
 		bo->place.kind = FTT_BUFFER_OWN_L1;
-		err = take_blocks(bo, &lease->l1, args, why);
+		err = take_blocks(bo, &group->l1, args, why);
 		if (!err) {
-			bo->lease = lease;
+			bo->group = group;
 			return 0;
 		}
 	}
-	ftt_object_put(&lease->object);
+	ftt_object_put(&group->object);
 	return err;
 }
 

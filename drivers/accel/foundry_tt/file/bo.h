@@ -12,7 +12,7 @@
  * @place: How cores find its first byte.
  * @opened: It has had its one handle.
  * @dirty: What is still to be zeroed.
- * @lease: The group whose L1 it is in, or NULL.
+ * @group: The group whose L1 it is in, or NULL.
  * @pages: Its host memory, or NULL.
  * @nr_blocks: How many pieces of card memory it has.
  * @blocks: One, or one in each bank.
@@ -22,7 +22,7 @@ struct ftt_bo {
 	struct ftt_buffer place;
 	bool opened;
 	struct ftt_dirty dirty;
-	struct ftt_lease *lease;
+	struct ftt_group *group;
 	struct ftt_pages *pages;
 	u32 nr_blocks;
 	struct drm_mm_node blocks[] __counted_by(nr_blocks);

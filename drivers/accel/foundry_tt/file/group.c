@@ -7,22 +7,22 @@
 
 static_assert(FTT_STATUS_PAGES <= DRM_FILE_PAGE_OFFSET_START);
 
-static void close_lease(struct ftt_client *client, struct ftt_object *object)
+static void close_group(struct ftt_client *client, struct ftt_object *object)
 {
 	atomic_dec(&client->groups);
-	ftt_group_cancel(container_of(object, struct ftt_lease, object)->group);
+	ftt_partition_cancel(container_of(object, struct ftt_group, object)->part);
 }
 
-static void free_lease(struct ftt_object *object)
+static void free_group(struct ftt_object *object)
 {
-	struct ftt_lease *lease = container_of(object, struct ftt_lease, object);
+	struct ftt_group *group = container_of(object, struct ftt_group, object);
 
-	ftt_heap_fini(&lease->l1);
-	ftt_group_put(lease->group);
-	kfree(lease);
+	ftt_heap_fini(&group->l1);
+	ftt_partition_put(group->part);
+	kfree(group);
 }
 
-const struct ftt_object_type ftt_lease_type = { "group", close_lease, free_lease };
+const struct ftt_object_type ftt_group_type = { "group", close_group, free_group };
 
 static int find_shapes(const struct ftt_grid *grid, const struct drm_ftt_group_create *args,
 		       struct ftt_request *request, struct ftt_reason *why)
@@ -49,8 +49,8 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	};
 	u32 cb_bytes = FTT_CB_ARENA_BYTES - ALIGN(args->l1_bytes, FTT_DRAM_ALIGN), quarantined;
 	struct ftt_device *fdev = client->fdev;
-	struct ftt_lease *lease;
 	struct ftt_group *group;
+	struct ftt_partition *part;
 	struct ftt_rect rect;
 	int err;
 
@@ -61,24 +61,24 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	if (args->l1_bytes > FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES)
 		return ftt_refuse(why, -E2BIG, "%u bytes of L1 were asked for; the limit is %u",
 				  args->l1_bytes, FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES);
-	lease = kzalloc(sizeof(*lease), GFP_KERNEL_ACCOUNT);
-	if (!lease)
+	group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
+	if (!group)
 		return -ENOMEM;
 	ftt_owner_set_current(&owner);
-	group = ftt_group_create(fdev, &request, cb_bytes, &owner, why);
+	part = ftt_partition_create(fdev, &request, cb_bytes, &owner, why);
 	ftt_pool_count(&fdev->pool, &args->free_cores, &quarantined);
-	if (IS_ERR(group)) {
-		kfree(lease);
-		return PTR_ERR(group);
+	if (IS_ERR(part)) {
+		kfree(group);
+		return PTR_ERR(part);
 	}
 
-	ftt_object_init(&lease->object, &ftt_lease_type);
-	lease->group = group;
-	ftt_heap_init(&lease->l1, "the group's L1", FTT_L1_CB_ARENA + cb_bytes,
+	ftt_object_init(&group->object, &ftt_group_type);
+	group->part = part;
+	ftt_heap_init(&group->l1, "the group's L1", FTT_L1_CB_ARENA + cb_bytes,
 		      FTT_CB_ARENA_BYTES - cb_bytes);
-	rect = group->rect;
+	rect = part->rect;
 	atomic_inc(&client->groups);
-	err = ftt_object_publish(client, &lease->object, &args->handle, why);
+	err = ftt_object_publish(client, &group->object, &args->handle, why);
 	if (err)
 		return err;
 	args->x = rect.x;
@@ -114,22 +114,22 @@ static const struct vm_operations_struct status_vm_ops = {
 	.fault = fault_status,
 };
 
-int ftt_lease_mmap(struct ftt_client *client, struct vm_area_struct *vma)
+int ftt_group_mmap(struct ftt_client *client, struct vm_area_struct *vma)
 {
-	struct ftt_lease *lease;
+	struct ftt_group *group;
 	struct ftt_reason why;
 
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
 	if (vma_pages(vma) != 1)
 		return -EINVAL;
-	lease = ftt_object_find(client, vma->vm_pgoff, &ftt_lease_type, &why);
-	if (IS_ERR(lease))
+	group = ftt_object_find(client, vma->vm_pgoff, &ftt_group_type, &why);
+	if (IS_ERR(group))
 		return -EINVAL;
 	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
-	vma->vm_private_data = virt_to_page(lease->group->queue.status);
+	vma->vm_private_data = virt_to_page(group->part->queue.status);
 	vma->vm_ops = &status_vm_ops;
 	open_status(vma);
-	ftt_object_put(&lease->object);
+	ftt_object_put(&group->object);
 	return 0;
 }

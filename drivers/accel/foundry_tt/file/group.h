@@ -7,24 +7,24 @@
 #include "file/client.h"
 
 /**
- * struct ftt_lease - A group, with the L1 that its client allocates from.
+ * struct ftt_group - A group, with the L1 that its client allocates from.
  * @object: Closing the handle cancels the group.
- * @group: The group.
+ * @part: Its cores and its queue.
  * @l1: The top of its circular-buffer arena.
  */
-struct ftt_lease {
+struct ftt_group {
 	struct ftt_object object;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	struct ftt_heap l1;
 };
 
-extern const struct ftt_object_type ftt_lease_type;
+extern const struct ftt_object_type ftt_group_type;
 
 /* Offsets for mmap() below this are status pages; GEM's own start here. */
 #define FTT_STATUS_PAGES	(DRM_FTT_MAX_OBJECTS + 1)
 
 int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_create *args,
 			   struct ftt_reason *why);
-int ftt_lease_mmap(struct ftt_client *client, struct vm_area_struct *vma);
+int ftt_group_mmap(struct ftt_client *client, struct vm_area_struct *vma);
 
 #endif

@@ -10,7 +10,7 @@
 struct builder {
 	struct ftt_client *client;
 	struct ftt_list *list;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	u32 nr_buffers;
 	struct ftt_run *run;	/* scratch, made for the first RUN */
 	struct ftt_reason *why;
@@ -30,7 +30,7 @@ static void free_list(struct ftt_object *object)
 		ftt_object_put(&program->object);
 	xa_destroy(&list->buffers);
 	xa_destroy(&list->programs);
-	ftt_object_put(&list->lease->object);
+	ftt_object_put(&list->group->object);
 	kvfree(list->dirty);
 	kfree(list);
 }
@@ -51,7 +51,7 @@ static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
 		return ERR_PTR(-ENOMEM);
 	}
 	b->nr_buffers++;
-	if (bo->lease && bo->lease != b->list->lease)
+	if (bo->group && bo->group != b->list->group)
 		return ERR_PTR(ftt_refuse(b->why, -EINVAL, "buffer %u is in another group's L1",
 					  handle));
 	return bo;
@@ -83,7 +83,7 @@ static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
 	bo = hold_buffer(b, operand->buffer);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
-	*extent = (struct ftt_extent){ bo, 0, bo->place.bytes, bo->lease };
+	*extent = (struct ftt_extent){ bo, 0, bo->place.bytes, bo->group };
 	/* Two buffers can pin the same memory. */
 	if (bo->pages && bo->pages->mm) {
 		extent->space = bo->pages->mm;
@@ -92,9 +92,9 @@ static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
 	*place = bo->place;
 	place->offset += operand->offset;
 	place->bytes -= operand->offset;
-	if (bo->lease && operand->core < ftt_group_cores(b->group)) {
+	if (bo->group && operand->core < ftt_partition_cores(b->part)) {
 		place->kind = FTT_BUFFER_L1;
-		place->where = ftt_group_xy(b->group, operand->core);
+		place->where = ftt_partition_xy(b->part, operand->core);
 	}
 	return 0;
 }
@@ -107,7 +107,7 @@ static int add_arg(struct builder *b, const struct drm_ftt_arg *arg)
 	int err;
 
 	err = resolve(b, &arg->operand, &extent, &run->buffers[run->nr_buffers]) ?:
-	      ftt_arg_check(arg, &extent, ftt_group_cores(b->group), b->why);
+	      ftt_arg_check(arg, &extent, ftt_partition_cores(b->part), b->why);
 	if (err)
 		return err;
 	if (extent.space) {
@@ -147,7 +147,7 @@ static int add_run(struct builder *b, const struct drm_ftt_op *op, const struct 
 	if (!run)
 		return -ENOMEM;
 	memset(run, 0, sizeof(*run));
-	run->program = &program->slabs;
+	run->program = &program->code;
 	run->semaphores = op->semaphores;
 	run->nr_cbs = op->cbs.count;
 	for (u32 i = 0; !err && i < op->cbs.count; i++)
@@ -175,7 +175,7 @@ static int add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
 	      ftt_op_check_fields(&op, b->why);
 	for (u32 i = 0; !err && i < FTT_OPERANDS; i++)
 		err = resolve(b, ftt_op_operand(&op, i), &extents[i], &places[i]);
-	err = err ?: ftt_op_check(&op, extents, ftt_group_cores(b->group), b->why);
+	err = err ?: ftt_op_check(&op, extents, ftt_partition_cores(b->part), b->why);
 	if (err)
 		return err;
 	if (op.type == DRM_FTT_OP_RUN)
@@ -220,36 +220,36 @@ static int build(struct builder *b, const struct drm_ftt_array *ops)
 /**
  * ftt_list_create() - Make a list.
  * @client: The file.
- * @group: The handle of its group.
+ * @handle: The handle of its group.
  * @ops: In userspace.
  * @why: The reason for a refusal, and the op at fault.
  *
  * Return: The list, without a handle; or an ERR_PTR().
  */
-struct ftt_list *ftt_list_create(struct ftt_client *client, u32 group,
+struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 				 const struct drm_ftt_array *ops, struct ftt_reason *why)
 {
 	int err = ftt_array_check(ops, "ops", 1, DRM_FTT_MAX_OPS, why);
-	struct ftt_lease *lease;
+	struct ftt_group *group;
 	struct ftt_list *list;
 
 	if (err)
 		return ERR_PTR(err);
-	lease = ftt_object_find(client, group, &ftt_lease_type, why);
-	if (IS_ERR(lease))
-		return ERR_CAST(lease);
+	group = ftt_object_find(client, handle, &ftt_group_type, why);
+	if (IS_ERR(group))
+		return ERR_CAST(group);
 	list = kzalloc(sizeof(*list), GFP_KERNEL_ACCOUNT);
 	if (!list) {
-		ftt_object_put(&lease->object);
+		ftt_object_put(&group->object);
 		return ERR_PTR(-ENOMEM);
 	}
 	ftt_object_init(&list->object, &ftt_list_type);
-	list->lease = lease;
-	ftt_commands_init(&list->commands, &client->fdev->hw, &lease->group->shape);
+	list->group = group;
+	ftt_commands_init(&list->commands, &client->fdev->hw, &group->part->shape);
 	xa_init_flags(&list->buffers, XA_FLAGS_ACCOUNT);
 	xa_init_flags(&list->programs, XA_FLAGS_ACCOUNT);
 
-	err = build(&(struct builder){ client, list, lease->group, .why = why }, ops);
+	err = build(&(struct builder){ client, list, group->part, .why = why }, ops);
 	if (!err)
 		return list;
 	ftt_object_put(&list->object);

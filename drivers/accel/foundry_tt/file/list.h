@@ -9,7 +9,7 @@
 /**
  * struct ftt_list - A list. It does not change once it is made, except for @clean.
  * @object: Its handle; the ops of a submit have none.
- * @lease: The group that it is for.
+ * @group: The group that it is for.
  * @commands: What that group runs.
  * @buffers: What it holds, by the handles that they had.
  * @programs: Likewise.
@@ -19,7 +19,7 @@
  */
 struct ftt_list {
 	struct ftt_object object;
-	struct ftt_lease *lease;
+	struct ftt_group *group;
 	struct ftt_commands commands;
 	struct xarray buffers;
 	struct xarray programs;
@@ -30,7 +30,7 @@ struct ftt_list {
 
 extern const struct ftt_object_type ftt_list_type;
 
-struct ftt_list *ftt_list_create(struct ftt_client *client, u32 group,
+struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 				 const struct drm_ftt_array *ops, struct ftt_reason *why);
 int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
 			  struct ftt_reason *why);

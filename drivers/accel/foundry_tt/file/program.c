@@ -11,7 +11,7 @@ static void free_program(struct ftt_object *object)
 {
 	struct ftt_program *program = container_of(object, struct ftt_program, object);
 
-	ftt_slabs_release(&program->slabs);
+	ftt_code_release(&program->code);
 	kfree(program);
 }
 
@@ -46,7 +46,7 @@ static int add_image(struct ftt_device *fdev, struct ftt_program *program,
 	if (copy_from_user(blob, u64_to_user_ptr(image->address), image->size))
 		return ftt_refuse(why, -EFAULT, "the file cannot be read");
 	return ftt_elf_parse(&elf, blob, image->size, why) ?:
-	       ftt_slabs_add(&program->slabs, &fdev->hw, image->processor, &elf, why);
+	       ftt_code_add(&program->code, &fdev->hw, image->processor, &elf, why);
 }
 
 static int add_images(struct ftt_device *fdev, struct ftt_program *program,
@@ -61,7 +61,7 @@ static int add_images(struct ftt_device *fdev, struct ftt_program *program,
 			return err;
 		if (image.processor >= FTT_PROCESSORS)
 			return ftt_refuse(why, -EINVAL, "processor %u is unknown", image.processor);
-		if (program->slabs.processors & BIT(image.processor))
+		if (program->code.processors & BIT(image.processor))
 			return ftt_refuse(why, -EINVAL, "%s has two images",
 					  ftt_processor_name(image.processor));
 		err = add_image(fdev, program, &image, &inner);

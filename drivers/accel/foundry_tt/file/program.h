@@ -7,7 +7,7 @@
 
 struct ftt_program {
 	struct ftt_object object;
-	struct ftt_slabs slabs;
+	struct ftt_code code;
 };
 
 extern const struct ftt_object_type ftt_program_type;

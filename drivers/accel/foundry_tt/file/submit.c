@@ -22,13 +22,13 @@ struct user_job {
 
 static struct drm_device *job_drm(struct user_job *job)
 {
-	return &job->list->lease->group->fdev->drm;
+	return &job->list->group->part->fdev->drm;
 }
 
 static void free_job(struct user_job *job)
 {
 	for (u32 i = 0; i < job->nr_after; i++)
-		ftt_group_put(ftt_queue_group(job->after[i].queue));
+		ftt_partition_put(ftt_queue_partition(job->after[i].queue));
 	ftt_object_put(&job->list->object);
 	kfree(job);
 }
@@ -63,21 +63,21 @@ static int add_dependencies(struct ftt_client *client, struct user_job *job,
 
 	for (u32 i = 0; !err && i < after->count; i++) {
 		struct drm_ftt_point point;
-		struct ftt_lease *lease;
+		struct ftt_group *group;
 
 		err = ftt_array_read(after, "after", i, &point, sizeof(point), why) ?:
 		      ftt_check_flags(0, 0, point.pad, why);
 		if (err)
 			return err;
-		lease = ftt_object_find(client, point.group, &ftt_lease_type, why);
-		if (IS_ERR(lease))
-			return PTR_ERR(lease);
-		err = check_seqno(&lease->group->queue, point.seqno, why);
-		if (!err && lease != job->list->lease)
+		group = ftt_object_find(client, point.group, &ftt_group_type, why);
+		if (IS_ERR(group))
+			return PTR_ERR(group);
+		err = check_seqno(&group->part->queue, point.seqno, why);
+		if (!err && group != job->list->group)
 			job->after[job->nr_after++] = (struct ftt_dependency){
-				&ftt_group_get(lease->group)->queue, point.seqno
+				&ftt_partition_get(group->part)->queue, point.seqno
 			};
-		ftt_object_put(&lease->object);
+		ftt_object_put(&group->object);
 	}
 	return err;
 }
@@ -119,18 +119,18 @@ static bool is_clean(struct ftt_list *list)
 static int enqueue(struct user_job *job, bool block, u64 *seqno, struct ftt_reason *why)
 {
 	struct ftt_list *list = job->list;
-	struct ftt_group *group = list->lease->group;
-	struct ftt_queue *queue = &group->queue;
+	struct ftt_partition *part = list->group->part;
+	struct ftt_queue *queue = &part->queue;
 
 	for (;;) {
-		int err = is_clean(list) ? 0 : ftt_scrub_before_use(group, list->dirty, list->nr_dirty);
+		int err = is_clean(list) ? 0 : ftt_scrub_before_use(part, list->dirty, list->nr_dirty);
 
 		err = err ?: ftt_queue_submit(queue, &job->job, false, seqno);
 		if (err != -EAGAIN && err != -ESHUTDOWN)
 			return err;
 		/* A failed group's error is not final until its cores have stopped. */
 		if (ftt_queue_error(queue))
-			return ftt_fault_explain(group, why);
+			return ftt_fault_explain(part, why);
 		if (err == -EAGAIN && !block)
 			return ftt_refuse(why, err, "the group's queue of %u jobs is full",
 					  DRM_FTT_QUEUE_JOBS);
@@ -151,7 +151,7 @@ static struct ftt_list *find_list(struct ftt_client *client, const struct drm_ft
 	if (args->ops.count)
 		return ERR_PTR(ftt_refuse(why, -EINVAL, "give either a list or ops, not both"));
 	list = ftt_object_find(client, args->list, &ftt_list_type, why);
-	if (IS_ERR(list) || xa_load(&client->objects, args->group) == &list->lease->object)
+	if (IS_ERR(list) || xa_load(&client->objects, args->group) == &list->group->object)
 		return list;
 	ftt_object_put(&list->object);
 	return ERR_PTR(ftt_refuse(why, xa_load(&client->objects, args->group) ? -EINVAL : -ENOENT,
@@ -198,23 +198,23 @@ int ftt_submit_ioctl(struct ftt_client *client, struct drm_ftt_submit *args, str
 int ftt_wait_ioctl(struct ftt_client *client, struct drm_ftt_wait *args, struct ftt_reason *why)
 {
 	int err = ftt_check_flags(args->flags, 0, 0, why);
-	struct ftt_lease *lease;
+	struct ftt_group *group;
 	struct ftt_queue *queue;
 
 	if (err)
 		return err;
-	lease = ftt_object_find(client, args->group, &ftt_lease_type, why);
-	if (IS_ERR(lease))
-		return PTR_ERR(lease);
-	queue = &lease->group->queue;
+	group = ftt_object_find(client, args->group, &ftt_group_type, why);
+	if (IS_ERR(group))
+		return PTR_ERR(group);
+	queue = &group->part->queue;
 	err = check_seqno(queue, args->seqno, why) ?:
 	      ftt_queue_wait(queue, args->seqno, args->deadline_ns);
 	if (err == -ETIME) {
 		ftt_refuse(why, err, "job %llu has not finished by the deadline", args->seqno);
 	} else if (err && err == ftt_queue_error(queue)) {
-		args->fault = lease->group->fault;
-		ftt_fault_explain(lease->group, why);
+		args->fault = group->part->fault;
+		ftt_fault_explain(group->part, why);
 	}
-	ftt_object_put(&lease->object);
+	ftt_object_put(&group->object);
 	return err;
 }

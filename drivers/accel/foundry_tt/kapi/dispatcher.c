@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Runs the dispatcher on a group of one core, and makes each call a job of that group's
+ * Runs the dispatcher on a partition of one core, and makes each call a job of that partition's
  * queue. So calls are polled, timed and recovered like any process's work.
  */
 #include <drm/drm_drv.h>
@@ -45,7 +45,7 @@ static int load(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 	int err;
 
 	err = ftt_firmware_request(hw, IMAGE, &file, &elf, why) ?:
-	      ftt_slabs_add(&dispatcher->program, hw, FTT_BRISC, &elf, why);
+	      ftt_code_add(&dispatcher->program, hw, FTT_BRISC, &elf, why);
 	for (u32 i = 0; !err && i < FTT_OVERLAYS; i++)
 		err = add_overlay(dispatcher, file, i, why);
 	release_firmware(file);
@@ -62,12 +62,12 @@ static int complain(struct ftt_dispatcher *dispatcher, int err, const struct ftt
 	return err;
 }
 
-/* Wakes the thread for a group that ends with no call in its ring. */
+/* Wakes the thread for a partition that ends with no call in its ring. */
 static int group_changed(struct wait_queue_entry *watch, unsigned int mode, int flags, void *key)
 {
 	struct ftt_dispatcher *dispatcher = container_of(watch, struct ftt_dispatcher, watch);
 
-	if (ftt_queue_error(&dispatcher->group->queue))
+	if (ftt_queue_error(&dispatcher->part->queue))
 		wake_up(&dispatcher->wait);
 	return 0;
 }
@@ -103,7 +103,7 @@ void ftt_dispatcher_fini(struct ftt_dispatcher *dispatcher)
 	ftt_dma_release(&dispatcher->results);
 	for (u32 i = 0; i < FTT_OVERLAYS; i++)
 		ftt_dma_release(&dispatcher->overlays[i]);
-	ftt_slabs_release(&dispatcher->program);
+	ftt_code_release(&dispatcher->program);
 }
 
 static int encode_launch(struct ftt_dispatcher *dispatcher, struct ftt_commands *commands,
@@ -140,7 +140,7 @@ static void launch_done(struct ftt_job *job, int error)
 /* The program completes its own job, once it is ready for calls. */
 static int launch(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 {
-	struct ftt_queue *queue = &dispatcher->group->queue;
+	struct ftt_queue *queue = &dispatcher->part->queue;
 	struct ftt_commands commands;
 	struct launch launch = {
 		{ .slot = &commands.slot, .timeout_ms = ftt_hw_timeout_ms, .done = launch_done },
@@ -149,14 +149,14 @@ static int launch(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 	u64 seqno;
 	int err;
 
-	ftt_commands_init(&commands, &dispatcher->fdev->hw, &dispatcher->group->shape);
+	ftt_commands_init(&commands, &dispatcher->fdev->hw, &dispatcher->part->shape);
 	err = encode_launch(dispatcher, &commands, why);
 	if (!err && !ftt_queue_submit(queue, &launch.job, false, &seqno))
 		wait_for_completion(&launch.done);
 	ftt_commands_release(&commands);
 	if (err || ftt_queue_has_completed(queue, 1))
 		return err;
-	flush_work(&dispatcher->group->recovery);
+	flush_work(&dispatcher->part->recovery);
 	return ftt_refuse(why, ftt_queue_error(queue), "%s did not start", IMAGE);
 }
 
@@ -173,17 +173,17 @@ int ftt_dispatcher_start(struct ftt_dispatcher *dispatcher)
 	};
 	static const struct ftt_owner kernel = { .comm = "kernel" };
 	struct ftt_reason why = { .text = "out of memory" };
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	int err;
 
-	group = ftt_group_create(dispatcher->fdev, &one_core, FTT_CB_ARENA_BYTES, &kernel, &why);
-	if (IS_ERR(group))
-		return complain(dispatcher, PTR_ERR(group), &why);
-	dispatcher->group = group;
+	part = ftt_partition_create(dispatcher->fdev, &one_core, FTT_CB_ARENA_BYTES, &kernel, &why);
+	if (IS_ERR(part))
+		return complain(dispatcher, PTR_ERR(part), &why);
+	dispatcher->part = part;
 	dispatcher->submitted = 1;
 	dispatcher->ended = 1;
 	dispatcher->reaped = 1;
-	add_wait_queue(&group->queue.wait, &dispatcher->watch);
+	add_wait_queue(&part->queue.wait, &dispatcher->watch);
 	err = launch(dispatcher, &why);
 	if (err)
 		ftt_dispatcher_stop(dispatcher);
@@ -193,15 +193,15 @@ int ftt_dispatcher_start(struct ftt_dispatcher *dispatcher)
 /* Gives the core back, if there is one. Every call has been reaped. */
 void ftt_dispatcher_stop(struct ftt_dispatcher *dispatcher)
 {
-	struct ftt_group *group = dispatcher->group;
+	struct ftt_partition *part = dispatcher->part;
 
-	if (!group)
+	if (!part)
 		return;
-	remove_wait_queue(&group->queue.wait, &dispatcher->watch);
-	ftt_group_cancel(group);
-	flush_work(&group->recovery);
-	ftt_group_put(group);
-	dispatcher->group = NULL;
+	remove_wait_queue(&part->queue.wait, &dispatcher->watch);
+	ftt_partition_cancel(part);
+	flush_work(&part->recovery);
+	ftt_partition_put(part);
+	dispatcher->part = NULL;
 }
 
 static int map(struct device *dev, const void *data, size_t bytes,
@@ -259,7 +259,7 @@ static void job_done(struct ftt_job *base, int error)
 		job->error = ftt_call_errno(READ_ONCE(result_of(job)->status));
 		job->value = READ_ONCE(result_of(job)->value);
 	}
-	if (error && base->seqno == dispatcher->group->fault.seqno)
+	if (error && base->seqno == dispatcher->part->fault.seqno)
 		dispatcher->lost(dispatcher, error);
 	/* Pairs with ftt_dispatcher_can_reap(). */
 	smp_store_release(&dispatcher->ended, base->seqno);
@@ -276,7 +276,7 @@ static int queue_job(struct ftt_call_job *job, const struct ftt_call *call)
 	if (err)
 		return err;
 	result_of(job)->status = FTT_CALL_UNANSWERED;
-	err = ftt_queue_submit(&dispatcher->group->queue, &job->job, true, &seqno);
+	err = ftt_queue_submit(&dispatcher->part->queue, &job->job, true, &seqno);
 	if (err)
 		unmap_call(dev, &job->slot);
 	return err;
@@ -312,8 +312,8 @@ int ftt_dispatcher_submit(struct ftt_dispatcher *dispatcher, struct ftt_work *wo
 	err = queue_job(job, call);
 	drm_dev_exit(cookie);
 	if (err == -ESHUTDOWN) {
-		flush_work(&dispatcher->group->recovery);
-		return ftt_queue_error(&dispatcher->group->queue);
+		flush_work(&dispatcher->part->recovery);
+		return ftt_queue_error(&dispatcher->part->queue);
 	}
 	if (!err)
 		dispatcher->submitted++;

@@ -9,7 +9,7 @@
 
 /**
  * struct ftt_call_job - A call, from its submit until it has been reaped.
- * @job: In the group's queue.
+ * @job: In the partition's queue.
  * @dispatcher: Whose it is.
  * @work: Its item.
  * @slot: What the core is told.
@@ -28,14 +28,14 @@ struct ftt_call_job {
 /**
  * struct ftt_dispatcher - A program, and the core that runs it. One thread uses it at a time.
  * @fdev: The card.
- * @wait: Woken when a call or the group has ended.
- * @lost: Called once when the group's failure ends calls, before the first can be reaped.
+ * @wait: Woken when a call or the partition has ended.
+ * @lost: Called once when the partition's failure ends calls, before the first can be reaped.
  * @program: The resident image.
  * @overlays: The rest of it.
  * @results: A struct ftt_call_result for each slot.
- * @group: The core, or NULL.
- * @watch: Waits for the group to end.
- * @submitted: Counts the group's jobs, as the core does.
+ * @part: The core, or NULL.
+ * @watch: Waits for the partition to end.
+ * @submitted: Counts the partition's jobs, as the core does.
  * @ended: Likewise; the only field that changes in another thread.
  * @reaped: Likewise.
  * @jobs: One for each slot.
@@ -44,10 +44,10 @@ struct ftt_dispatcher {
 	struct ftt_device *fdev;
 	wait_queue_head_t wait;
 	void (*lost)(struct ftt_dispatcher *dispatcher, int error);
-	struct ftt_slabs program;
+	struct ftt_code program;
 	struct ftt_dma overlays[FTT_OVERLAYS];
 	struct ftt_dma results;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	struct wait_queue_entry watch;
 	u32 submitted;
 	u32 ended;
@@ -73,17 +73,17 @@ static inline bool ftt_dispatcher_can_reap(const struct ftt_dispatcher *dispatch
 /* Free slots; none without a working core. */
 static inline u32 ftt_dispatcher_room(const struct ftt_dispatcher *dispatcher)
 {
-	if (!dispatcher->group || READ_ONCE(dispatcher->group->queue.cause))
+	if (!dispatcher->part || READ_ONCE(dispatcher->part->queue.cause))
 		return 0;
 	return ftt_ring_space(dispatcher->submitted, dispatcher->reaped, FTT_RING_SLOTS);
 }
 
-/* The error of a group that has ended, once its calls have all been reaped; or zero. */
+/* The error of a partition that has ended, once its calls have all been reaped; or zero. */
 static inline int ftt_dispatcher_error(const struct ftt_dispatcher *dispatcher)
 {
-	if (!dispatcher->group || dispatcher->submitted != dispatcher->reaped)
+	if (!dispatcher->part || dispatcher->submitted != dispatcher->reaped)
 		return 0;
-	return ftt_queue_error(&dispatcher->group->queue);
+	return ftt_queue_error(&dispatcher->part->queue);
 }
 
 #endif

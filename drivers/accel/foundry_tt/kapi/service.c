@@ -112,7 +112,7 @@ static bool can_prepare(struct ftt_card *card)
 		return room || card->unfinished->status;
 	guard(spinlock_irqsave)(&card->lock);
 	return !list_empty(&card->waiting) &&
-	       (room || card->dequeued < card->doomed || !card->dispatcher.group);
+	       (room || card->dequeued < card->doomed || !card->dispatcher.part);
 }
 
 static void prepare_batch(struct ftt_card *card)
@@ -124,7 +124,7 @@ static void prepare_batch(struct ftt_card *card)
 	for (u32 i = 0; i < BATCH && (work = next_item(card)); i++)
 		prepare(card, work);
 	if (dispatcher->submitted != before)
-		ftt_queue_poll(&dispatcher->group->queue);
+		ftt_queue_poll(&dispatcher->part->queue);
 }
 
 static void reap_calls(struct ftt_card *card)
@@ -160,7 +160,7 @@ static void complete_items(struct ftt_card *card)
 static bool needs_core(struct ftt_card *card)
 {
 	guard(spinlock_irqsave)(&card->lock);
-	return !card->dispatcher.group && !list_empty(&card->waiting) &&
+	return !card->dispatcher.part && !list_empty(&card->waiting) &&
 	       card->dequeued >= card->doomed;
 }
 

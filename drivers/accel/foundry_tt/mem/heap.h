@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An allocator for one bank, or for a group's share of L1. */
+/* An allocator for one bank, or for a partition's share of L1. */
 #ifndef FTT_MEM_HEAP_H
 #define FTT_MEM_HEAP_H
 

@@ -2,7 +2,7 @@
 /*
  * New DRAM and L1 read as zero, and the card does the zeroing. A free core works through
  * large buffers in slices, between which it gives way to anyone who wants cores. Whatever
- * is left when a buffer is first used, the using group does, as a job just ahead.
+ * is left when a buffer is first used, the using partition does, as a job just ahead.
  */
 #include <drm/drm_drv.h>
 #include <linux/sizes.h>
@@ -18,7 +18,7 @@
 
 struct scrub_job {
 	struct ftt_job job;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	struct ftt_commands commands;
 	struct ftt_dependency *after;
 	u32 nr_after;
@@ -39,7 +39,7 @@ static void free_job(struct scrub_job *job)
 	for (u32 i = 0; i < job->count; i++)
 		drm_gem_object_put(job->buffers[i].dirty->gem);
 	for (u32 i = 0; i < job->nr_after; i++)
-		ftt_group_put(ftt_queue_group(job->after[i].queue));
+		ftt_partition_put(ftt_queue_partition(job->after[i].queue));
 	ftt_commands_release(&job->commands);
 	kvfree(job->after);
 	kvfree(job);
@@ -49,14 +49,14 @@ static void job_done(struct ftt_job *base, int error)
 {
 	struct scrub_job *job = container_of(base, struct scrub_job, job);
 
-	scoped_guard(mutex, &job->group->fdev->scrub.lock) {
+	scoped_guard(mutex, &job->part->fdev->scrub.lock) {
 		for (u32 i = 0; i < job->count; i++) {
 			struct ftt_dirty *dirty = job->buffers[i].dirty;
 
 			/* A job that has been taken over proves nothing: a later one zeroes again. */
-			if (dirty->group != job->group || dirty->seqno != base->seqno)
+			if (dirty->part != job->part || dirty->seqno != base->seqno)
 				continue;
-			dirty->group = NULL;
+			dirty->part = NULL;
 			if (!error)
 				WRITE_ONCE(dirty->clean, job->buffers[i].end);
 		}
@@ -64,14 +64,14 @@ static void job_done(struct ftt_job *base, int error)
 	free_job(job);
 }
 
-static struct scrub_job *new_job(struct ftt_group *group, u32 buffers)
+static struct scrub_job *new_job(struct ftt_partition *part, u32 buffers)
 {
 	struct scrub_job *job = kvzalloc(struct_size(job, buffers, buffers), GFP_KERNEL_ACCOUNT);
 
 	if (!job)
 		return NULL;
-	job->group = group;
-	ftt_commands_init(&job->commands, &group->fdev->hw, &group->shape);
+	job->part = part;
+	ftt_commands_init(&job->commands, &part->fdev->hw, &part->shape);
 	job->after = kvcalloc(buffers, sizeof(*job->after), GFP_KERNEL_ACCOUNT);
 	if (job->after)
 		return job;
@@ -82,7 +82,7 @@ static struct scrub_job *new_job(struct ftt_group *group, u32 buffers)
 /* Each bank's part of an interleaved buffer is filled on its own, in long writes. */
 static int add_fills(struct scrub_job *job, struct ftt_dirty *dirty, u64 end)
 {
-	struct ftt_device *fdev = job->group->fdev;
+	struct ftt_device *fdev = job->part->fdev;
 	struct drm_ftt_op op = { .type = DRM_FTT_OP_FILL, .bytes = end - dirty->clean };
 	struct ftt_buffer places[FTT_OPERANDS] = { [FTT_OUT] = *dirty->place };
 	struct ftt_reason why;
@@ -117,14 +117,14 @@ static int submit(struct scrub_job *job, bool background, u64 *seqno)
 		.nr_after = job->nr_after,
 		.done = job_done,
 	};
-	err = ftt_queue_submit(&job->group->queue, &job->job, false, seqno);
+	err = ftt_queue_submit(&job->part->queue, &job->job, false, seqno);
 	if (err) {
 		free_job(job);
 		return err;
 	}
 	/* The lock keeps job_done() waiting. */
 	for (u32 i = 0; i < job->count; i++) {
-		job->buffers[i].dirty->group = job->group;
+		job->buffers[i].dirty->part = job->part;
 		job->buffers[i].dirty->seqno = *seqno;
 		job->buffers[i].dirty->background = background;
 	}
@@ -133,10 +133,10 @@ static int submit(struct scrub_job *job, bool background, u64 *seqno)
 
 static int claim(struct scrub_job *job, struct ftt_dirty *dirty)
 {
-	struct ftt_queue *other = dirty->group ? &dirty->group->queue : NULL;
+	struct ftt_queue *other = dirty->part ? &dirty->part->queue : NULL;
 	bool reliable = false;
 
-	if (ftt_is_clean(dirty) || dirty->group == job->group)
+	if (ftt_is_clean(dirty) || dirty->part == job->part)
 		return 0;
 	if (other) {
 		/* Read first: once a queue has failed, what it has completed is final. */
@@ -146,30 +146,30 @@ static int claim(struct scrub_job *job, struct ftt_dirty *dirty)
 		reliable = !dirty->background &&
 			   (!failed || ftt_queue_has_completed(other, dirty->seqno));
 		job->after[job->nr_after++] = (struct ftt_dependency){
-			&ftt_group_get(dirty->group)->queue, dirty->seqno, !reliable
+			&ftt_partition_get(dirty->part)->queue, dirty->seqno, !reliable
 		};
 	}
 	return reliable ? 0 : add_fills(job, dirty, dirty->bytes);
 }
 
 /**
- * ftt_scrub_before_use() - See that some buffers are zeroed before a group's next job.
- * @group: The group.
+ * ftt_scrub_before_use() - See that some buffers are zeroed before a partition's next job.
+ * @part: The partition.
  * @buffers: What the job uses; the caller holds them.
  * @count: How many.
  *
  * Return: Zero, -ENOMEM, -ENODEV, or as ftt_queue_submit().
  */
-int ftt_scrub_before_use(struct ftt_group *group, struct ftt_dirty **buffers, u32 count)
+int ftt_scrub_before_use(struct ftt_partition *part, struct ftt_dirty **buffers, u32 count)
 {
 	static const struct drm_ftt_op nop = { .type = DRM_FTT_OP_NOP };
-	struct ftt_device *fdev = group->fdev;
+	struct ftt_device *fdev = part->fdev;
 	struct scrub_job *job;
 	int err = 0, cookie;
 	u64 seqno;
 
 	guard(mutex)(&fdev->scrub.lock);
-	job = new_job(group, count);
+	job = new_job(part, count);
 	if (!job)
 		return -ENOMEM;
 	if (!drm_dev_enter(&fdev->drm, &cookie)) {
@@ -195,16 +195,16 @@ static struct ftt_dirty *next_buffer(struct ftt_scrub *scrub)
 	struct ftt_dirty *dirty, *next;
 
 	list_for_each_entry_safe(dirty, next, &scrub->buffers, link) {
-		if (!ftt_is_clean(dirty) && !dirty->group)
+		if (!ftt_is_clean(dirty) && !dirty->part)
 			return dirty;
 		list_del_init(&dirty->link);
 	}
 	return NULL;
 }
 
-static int start_slice(struct ftt_group *group, u64 *seqno)
+static int start_slice(struct ftt_partition *part, u64 *seqno)
 {
-	struct ftt_scrub *scrub = &group->fdev->scrub;
+	struct ftt_scrub *scrub = &part->fdev->scrub;
 	struct ftt_dirty *dirty;
 	struct scrub_job *job;
 	u64 slice;
@@ -212,10 +212,10 @@ static int start_slice(struct ftt_group *group, u64 *seqno)
 
 	guard(mutex)(&scrub->lock);
 	dirty = next_buffer(scrub);
-	job = dirty ? new_job(group, 1) : NULL;
+	job = dirty ? new_job(part, 1) : NULL;
 	if (!job)
 		return -ENOENT;
-	slice = ALIGN(SLICE_BYTES / spans(group->fdev, dirty), FTT_PAGE_BYTES);
+	slice = ALIGN(SLICE_BYTES / spans(part->fdev, dirty), FTT_PAGE_BYTES);
 	err = add_fills(job, dirty, min(dirty->bytes, dirty->clean + slice));
 	if (err) {
 		free_job(job);
@@ -240,24 +240,24 @@ static void background(struct work_struct *work)
 		.shapes = { { .width = 1, .height = 1 } }, .nr_shapes = 1, .borrow = true,
 	};
 	struct ftt_device *fdev = container_of(work, struct ftt_device, scrub.work);
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	struct ftt_reason why;
 	u64 seqno;
 
 	if (!has_work(&fdev->scrub))
 		return;
-	group = ftt_group_create(fdev, &one_core, FTT_CB_ARENA_BYTES, NULL, &why);
-	if (IS_ERR(group))
+	part = ftt_partition_create(fdev, &one_core, FTT_CB_ARENA_BYTES, NULL, &why);
+	if (IS_ERR(part))
 		return;
-	while (!ftt_pool_wanted(&fdev->pool) && !start_slice(group, &seqno)) {
-		ftt_queue_wait(&group->queue, seqno, KTIME_MAX);
-		flush_work(&group->queue.retire);
+	while (!ftt_pool_wanted(&fdev->pool) && !start_slice(part, &seqno)) {
+		ftt_queue_wait(&part->queue, seqno, KTIME_MAX);
+		flush_work(&part->queue.retire);
 		WRITE_ONCE(fdev->scrub.slice, NULL);
 		smp_mb(); /* as wake_up_var() requires */
 		wake_up_var(&fdev->scrub.slice);
 	}
-	ftt_group_cancel(group);
-	ftt_group_put(group);
+	ftt_partition_cancel(part);
+	ftt_partition_put(part);
 }
 
 void ftt_scrub_init(struct ftt_scrub *scrub)

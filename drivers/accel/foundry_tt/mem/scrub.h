@@ -9,7 +9,7 @@
 #include "exec/queue.h"
 
 struct ftt_device;
-struct ftt_group;
+struct ftt_partition;
 
 /**
  * struct ftt_dirty - How much of a buffer is still to be zeroed; under &ftt_scrub.lock.
@@ -18,7 +18,7 @@ struct ftt_group;
  * @place: Where it lies.
  * @bytes: What it takes in each bank, or in L1. Zero for a buffer that starts clean.
  * @clean: How much of that is known to be zeroed.
- * @group: If not NULL, where a job is zeroing more; the job keeps it alive.
+ * @part: If not NULL, where a job is zeroing more; the job keeps it alive.
  * @seqno: That job.
  * @background: It is the background's, and does only a slice.
  */
@@ -28,7 +28,7 @@ struct ftt_dirty {
 	const struct ftt_buffer *place;
 	u64 bytes;
 	u64 clean;
-	struct ftt_group *group;
+	struct ftt_partition *part;
 	u64 seqno;
 	bool background;
 };
@@ -55,6 +55,6 @@ static inline bool ftt_is_clean(const struct ftt_dirty *dirty)
 void ftt_scrub_init(struct ftt_scrub *scrub);
 void ftt_scrub_offer(struct ftt_device *fdev, struct ftt_dirty *dirty);
 void ftt_scrub_withdraw(struct ftt_device *fdev, struct ftt_dirty *dirty);
-int ftt_scrub_before_use(struct ftt_group *group, struct ftt_dirty **buffers, u32 count);
+int ftt_scrub_before_use(struct ftt_partition *part, struct ftt_dirty **buffers, u32 count);
 
 #endif

@@ -98,7 +98,7 @@ static int describe_client(struct sk_buff *msg, struct netlink_callback *cb,
 	void *header;
 
 	ftt_usage_read(fdev, owner->client, &usage);
-	if (owner->client == FTT_KERNEL_CLIENT && !usage.nr_cores)
+	if (owner->client == FTT_DRIVER_CLIENT && !usage.nr_cores)
 		return 0;
 	header = begin(msg, genl_info_dump(cb), NLM_F_MULTI);
 	return finish(msg, header, !header ||
@@ -162,7 +162,7 @@ static int dump_clients_of(struct sk_buff *msg, struct netlink_callback *cb,
 	unsigned long client = cb->args[NEXT_CLIENT];
 	struct ftt_owner owner = {};
 
-	while (client == FTT_KERNEL_CLIENT || ftt_account_next(fdev, &client, &owner)) {
+	while (client == FTT_DRIVER_CLIENT || ftt_account_next(fdev, &client, &owner)) {
 		int err = describe_client(msg, cb, fdev, &owner);
 
 		put_pid(owner.pid);
@@ -190,13 +190,13 @@ static int dump_clients(struct sk_buff *msg, struct netlink_callback *cb)
 		if (!fdev)
 			return 0;
 		if (ftt_number(fdev) != cb->args[NEXT_CARD])
-			cb->args[NEXT_CLIENT] = FTT_KERNEL_CLIENT;
+			cb->args[NEXT_CLIENT] = FTT_DRIVER_CLIENT;
 		cb->args[NEXT_CARD] = ftt_number(fdev);
 		err = dump_clients_of(msg, cb, fdev);
 		if (err)
 			return err;
 		cb->args[NEXT_CARD]++;
-		cb->args[NEXT_CLIENT] = FTT_KERNEL_CLIENT;
+		cb->args[NEXT_CLIENT] = FTT_DRIVER_CLIENT;
 	}
 }
 

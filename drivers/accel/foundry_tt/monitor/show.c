@@ -66,15 +66,15 @@ static void show_heaps(struct seq_file *m, struct ftt_device *fdev)
 
 static void show_groups(struct seq_file *m, struct ftt_device *fdev)
 {
-	struct ftt_group *group;
+	struct ftt_partition *part;
 
 	seq_puts(m, " x  y width height client submitted completed      busy_ns cause\n");
-	guard(mutex)(&fdev->groups_lock);
-	list_for_each_entry(group, &fdev->groups, link) {
-		struct ftt_queue *queue = &group->queue;
+	guard(mutex)(&fdev->partitions_lock);
+	list_for_each_entry(part, &fdev->partitions, link) {
+		struct ftt_queue *queue = &part->queue;
 
-		seq_printf(m, "%2u %2u %5u %6u %6llu %9llu %9llu %12llu %5u\n", group->rect.x,
-			   group->rect.y, group->rect.width, group->rect.height, group->owner.client,
+		seq_printf(m, "%2u %2u %5u %6u %6llu %9llu %9llu %12llu %5u\n", part->rect.x,
+			   part->rect.y, part->rect.width, part->rect.height, part->owner.client,
 			   READ_ONCE(queue->submitted), READ_ONCE(queue->completed),
 			   ftt_queue_busy_ns(queue), READ_ONCE(queue->cause));
 	}

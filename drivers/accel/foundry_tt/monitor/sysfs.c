@@ -47,7 +47,7 @@ static struct attribute *attributes[] = {
 
 static const struct attribute_group identity = { .attrs = attributes };
 
-const struct attribute_group *ftt_groups[] = { &identity, NULL };
+const struct attribute_group *ftt_sysfs_groups[] = { &identity, NULL };
 
 /* hwmon's value is the firmware's, times @multiplier and over @divisor. */
 struct sensor {

@@ -5,7 +5,7 @@
 
 #include "device.h"
 
-extern const struct attribute_group *ftt_groups[];
+extern const struct attribute_group *ftt_sysfs_groups[];
 
 int ftt_hwmon_register(struct ftt_device *fdev);
 
