@@ -59,7 +59,7 @@ check_paths() {
 # module_sources FIND_ACTION...: the files that kbuild may need, from the top directory.
 module_sources() {
 	find . \( -name build -o -name '.?*' -o -name firmware -o -name kernels -o -name sim \) \
-		-prune -o \( -name '*.[ch]' -o -name 'Kbuild*' -o -name 'Kconfig*' \
+		-prune -o \( -name '*.[ch]' -o -name '*.def' -o -name 'Kbuild*' -o -name 'Kconfig*' \
 		-o -path './*/Makefile' \) "$@"
 }
 
