@@ -22,7 +22,7 @@ static int ftt_mmap(struct file *filp, struct vm_area_struct *vma)
 	struct drm_file *file = filp->private_data;
 
 	if (vma->vm_pgoff < FTT_STATUS_PAGES)
-		return ftt_lease_mmap(file->driver_priv, vma);
+		return ftt_group_mmap(file->driver_priv, vma);
 	return drm_gem_mmap(filp, vma);
 }
 
