@@ -18,7 +18,7 @@ void hazard(const struct origin *origin, const char *format, ...)
 {
 	va_list args;
 
-	if (chip.lenient)
+	if (chip.lenient || origin->abandoned)
 		return;
 	if (origin->who)
 		fprintf(stderr, "ftt-model: tile (%u,%u) %s pc %#x: ",

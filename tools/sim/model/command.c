@@ -99,6 +99,28 @@ static int kill_core(struct call *call)
 	return 0;
 }
 
+static int stick_config(struct call *call)
+{
+	struct tile *tile = named_tile(call);
+
+	if (!tile)
+		return -EINVAL;
+	if (call->number[2] >= CONFIG_WORDS || !config_is_modelled(call->number[2], call->number[3]))
+		return reply(call, -EINVAL, "those bits of that word are not modelled");
+	tile->coproc.stuck_word = call->number[2];
+	tile->coproc.stuck_bits = call->number[3];
+	tile->coproc.config[call->number[2]] |= call->number[3];
+	return 0;
+}
+
+static int dirty_cores(struct call *call)
+{
+	for_each_tile(tile)
+		if (!tile_is_running(tile))
+			dirt_leave(tile);
+	return 0;
+}
+
 static int fault_tag(struct call *call, int fault)
 {
 	if (call->number[0] >= ARC_TAGS)
@@ -122,8 +144,10 @@ static int clear_faults(struct call *call)
 {
 	arc_faults = (struct arc_faults){};
 	chip.wedged = false;
-	for_each_tile(tile)
+	for_each_tile(tile) {
 		tile->dead = false;
+		tile->coproc.stuck_bits = 0;
+	}
 	return 0;
 }
 
@@ -264,6 +288,8 @@ static const struct command {
 	{ "fault noc-wedge", wedge_noc, 0, true },
 	{ "fault arc-silent", silence_arc, 0, false },
 	{ "fault core-dead", kill_core, 2, true },
+	{ "fault core-config", stick_config, 4, true },
+	{ "dirty-cores", dirty_cores, 0, true },
 	{ "fault telemetry", forge_tag, 2, false },
 	{ "fault no-telemetry", hide_tag, 1, false },
 	{ "clear", clear_faults, 0, false },

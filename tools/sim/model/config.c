@@ -38,6 +38,9 @@ static const struct {
 	u32 bits, users;
 } shared_words[CONFIG_WORDS] = {
 	[CONFIG_ALU] = { MASK(30, 17), PACKER | BIT(UNIT_MATRIX) | BIT(UNIT_VECTOR) },
+	[CONFIG_RELU] = { RELU_ON, PACKER },
+	[CONFIG_SCRUBBER] = { MASK(13, 0) },
+	[CONFIG_PACK_ACCUMULATE] = { PACK_ACCUMULATES, PACKER },
 	[CONFIG_PACK_XY_STRIDES] = { WHOLE, PACKER },
 	[CONFIG_PACK_ZW_STRIDES] = { WHOLE, PACKER },
 	[CONFIG_PACK_READ] = { BIT(0), PACKER },
@@ -61,13 +64,23 @@ static const u16 thread_word_bits[THREAD_WORDS] = {
 	[THREAD_PACK_MODES ... THREAD_PACK_MODES + 3] = HALF,
 };
 
+bool config_is_modelled(u32 index, u32 value)
+{
+	return index < CONFIG_WORDS && !(value & ~shared_words[index].bits);
+}
+
+bool thread_word_is_modelled(u32 index, u32 value)
+{
+	return index < THREAD_WORDS && !(value & ~thread_word_bits[index]);
+}
+
 void config_write(const struct origin *origin, struct coproc *coproc, u32 index, u32 value)
 {
-	if (index >= CONFIG_WORDS || value & ~shared_words[index].bits) {
+	if (!config_is_modelled(index, value)) {
 		hazard(origin, "configuration word %u = %#x is not modelled", index, value);
 		return;
 	}
-	coproc->config[index] = value;
+	coproc->config[index] = value | (index == coproc->stuck_word ? coproc->stuck_bits : 0);
 	for (u32 id = 0; index == CONFIG_INVALIDATE && id < CORES; id++)
 		if (value & BIT(id))
 			core_forget_code(&coproc->tile->core[id]);
@@ -76,10 +89,12 @@ void config_write(const struct origin *origin, struct coproc *coproc, u32 index,
 /* The shared words, for an instruction of @unit that is issuing. */
 const u32 *config_for(struct thread *thread, enum unit unit)
 {
-	if (thread->done[UNIT_CONFIG] > thread->time && thread->last_config_users & BIT(unit))
+	if (thread->previous == WRCFG && thread->last_config_users & BIT(unit))
 		issue_refuse(thread, "it uses a word directly after its WRCFG");
 	if (!thread->bank_chosen)
 		issue_refuse(thread, "thread word 0 has not been written since the chip's reset");
+	if (thread->coproc->dirty)
+		dirt_check(thread);
 	return thread->coproc->config;
 }
 
@@ -88,8 +103,8 @@ static bool set_gpr(struct thread *thread, u32 index, u32 value, u32 clocks)
 {
 	thread->time += clocks - 1;
 	thread->gpr[index] = value;
-	thread->gpr_ready[index] = thread->time + 2;
-	thread->done[UNIT_SCALAR] = thread->gpr_ready[index];
+	thread->done[UNIT_SCALAR] = thread->time + 2;
+	order_begin(thread, UNIT_SCALAR, index);
 	return true;
 }
 
@@ -120,8 +135,8 @@ bool execute_wrcfg(struct thread *thread, u32 word)
 
 	if (word & WRCFG_FOUR_WORDS)
 		return issue_refuse(thread, "128-bit writes are not modelled");
-	if (thread->gpr_ready[gpr] > thread->time)
-		issue_refuse(thread, "WRCFG reads a register that is being written; STALLWAIT");
+	if (order_is_unfinished(thread, UNIT_SCALAR, gpr))
+		issue_refuse(thread, "WRCFG reads a register that may not be written yet; STALLWAIT");
 	config_write(&thread->origin, thread->coproc, index, thread->gpr[gpr]);
 	thread->last_config_users = index < CONFIG_WORDS ? shared_words[index].users : 0;
 	thread->done[UNIT_CONFIG] = thread->time + CLOCKS_WRCFG;
@@ -132,7 +147,7 @@ bool execute_setc16(struct thread *thread, u32 word)
 {
 	u32 index = field(word, SETC16_INDEX), value = field(word, SETC16_VALUE);
 
-	if (index >= THREAD_WORDS || value & ~thread_word_bits[index])
+	if (!thread_word_is_modelled(index, value))
 		return issue_refuse(thread, "that value of that thread word is not modelled");
 	thread->word[index] = value;
 	thread->bank_chosen |= index == THREAD_BANK;

@@ -2,6 +2,7 @@
 /* The coprocessor as the RISC-V cores see it: instruction queues, waits and semaphores. */
 #include "tile.h"
 
+#define GPR_BASE		0xFFE00000
 #define PUSH			0xFFE40000
 #define PUSH_STRIDE		0x10000
 #define WAIT_FOR_THREAD		0xFFE80004
@@ -33,8 +34,10 @@ void coproc_init(struct coproc *coproc, struct tile *tile)
 }
 
 /* Left until the first instruction, so that an unused coprocessor costs the host no pages. */
-static void power_on(struct coproc *coproc)
+void coproc_power_on(struct coproc *coproc)
 {
+	if (coproc->powered)
+		return;
 	for (u32 i = 0; i < ARRAY_SIZE(coproc->dst); i++)
 		memset(coproc->dst[i].row, POWER_ON_BYTE, sizeof(coproc->dst[i].row));
 	vector_power_on(&coproc->vector);
@@ -61,12 +64,12 @@ static void push(struct core *core, struct thread *thread, u32 word, bool fusibl
 	if (thread->to_record && fusible)
 		core_hazard(core, "a replay is recorded while instruction fusion is on");
 	thread->to_record = thread->to_record ? thread->to_record - 1 : expand_recorded_count(word);
-	if (!thread->coproc->powered)
-		power_on(thread->coproc);
+	coproc_power_on(thread->coproc);
 	entry->word = word;
 	entry->origin = core_origin(core);
 	thread->pushed++;
 	thread->mops += field(word, OPCODE) == MOP;
+	thread->mops_unfinished |= thread->mops;
 	issue_kick(thread);
 }
 
@@ -94,15 +97,27 @@ const u32 *coproc_read(struct core *core, u32 address)
 	struct thread *thread = own_thread(core);
 	u32 index;
 
+	if (core->id != NCRISC && is_word_of(address, CONFIG_BASE, CONFIG_WORDS, &index))
+		return &core->tile->coproc.config[index];
 	if (!thread)
 		return NULL;
+	if (is_word_of(address, GPR_BASE, GPRS, &index))
+		return &thread->gpr[index];
 	if (is_word_of(address, SEMAPHORE_BASE, SEMAPHORES, &index))
 		return &thread->coproc->semaphore[index];
 	if (address != WAIT_FOR_THREAD && address != WAIT_FOR_MOP)
 		return NULL;
 	poll_restart(core);
-	if (address == WAIT_FOR_MOP ? thread->mops : !issue_is_drained(thread))
+	if (address == WAIT_FOR_MOP ? thread->mops : !issue_is_drained(thread)) {
 		core_set_mode(core, CORE_BLOCKED, now);
+		return &nothing;
+	}
+	thread->mops_unfinished = false;
+	if (address == WAIT_FOR_THREAD) {
+		order_await(thread, MASK(UNITS - 1, 0));
+		order_finish(thread);
+		thread->previous = NOP;
+	}
 	return &nothing;
 }
 
@@ -114,8 +129,8 @@ static bool write_from_trisc(struct core *core, struct thread *thread, u32 addre
 	if (address == PUSH) {
 		push(core, thread, value, false);
 	} else if (is_word_of(address, MOP_WORDS_BASE, MOP_WORDS, &index)) {
-		if (thread->mops && thread->mop_word[index] != value)
-			hazard(&origin, "a MOP word is rewritten before the expander has finished");
+		if (thread->mops_unfinished && thread->mop_word[index] != value)
+			hazard(&origin, "a MOP word is rewritten without a wait for the expander");
 		thread->mop_word[index] = value;
 	} else if (is_word_of(address, SEMAPHORE_BASE, SEMAPHORES, &index)) {
 		semaphore_step(&origin, thread->coproc, index, value & SEMAPHORE_GET ? -1 : 1);

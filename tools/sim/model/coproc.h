@@ -3,7 +3,7 @@
  * The Tensix coprocessor: three instruction threads and the units that they share.
  *
  * Arithmetic happens when an instruction issues, and the time at which its unit
- * would finish is kept, to hold back waits and to catch uses that come too soon.
+ * would finish is kept, to hold back waits. order.c catches uses that lack a wait.
  * The unpackers read L1, and the packer writes it, only when they finish.
  */
 #ifndef MODEL_COPROC_H
@@ -21,7 +21,7 @@
 #define GPRS			64
 #define SEMAPHORES		8
 #define THREAD_WORDS		64
-#define CONFIG_WORDS		192
+#define CONFIG_WORDS		224
 #define COLUMNS			16
 #define SRC_ROWS		64
 #define DST_ROWS		512
@@ -40,6 +40,7 @@
 enum {
 	MOP = 0x01, NOP = 0x02, REPLAY = 0x04, ZEROACC = 0x10, MVMUL = 0x26, ELWMUL = 0x27,
 	ELWADD = 0x28, SETRWC = 0x37, PACR = 0x41, UNPACR = 0x42, SETDMAREG = 0x45,
+	UNPACR_NOP = 0x43, SFPCONFIG = 0x91,
 	SETADCXY = 0x51, SETADCZW = 0x54, ADDDMAREG = 0x58, SETADCXX = 0x5E, SFPLOAD = 0x70,
 	SFPLOADI = 0x71, SFPSTORE = 0x72, SFPIADD = 0x79, SFPSHFT = 0x7A, SFPMOV = 0x7C,
 	SFPAND = 0x7E, SFPMAD = 0x84, SFPENCC = 0x8A, SFPTRANSP = 0x8C, SFPNOP = 0x8F,
@@ -64,12 +65,15 @@ enum {
 	CONFIG_TILE = 64, CONFIG_TILE_DIMS = 65, CONFIG_PACK_ADDRESS = 69, CONFIG_PACK_FORMAT = 70,
 	CONFIG_UNPACK_MODE = 72, CONFIG_UNPACK_PLAIN = 73, CONFIG_UNPACK_ADDRESS = 76,
 	CONFIG_SRCA_ADDRESS = 84, CONFIG_SRCA_X_DIM = 86, CONFIG_PACK_DST = 180,
+	CONFIG_RELU = 2, CONFIG_SCRUBBER = 3, CONFIG_PACK_ACCUMULATE = 71,
 	CONFIG_INVALIDATE = 185, UNPACKER_STRIDE = 48,
 };
 
 #define ALU_PACK_FORMAT		MASK(28, 25)
 #define ALU_MATRIX_FP32		BIT(29)
 #define ALU_VECTOR_FP32		BIT(30)
+#define RELU_ON			BIT(2)
+#define PACK_ACCUMULATES	BIT(19)
 
 /* The words of each thread. */
 enum {
@@ -113,6 +117,7 @@ struct thread {
 	} fifo[FIFO_ENTRIES];
 	u32 pushed, popped;
 	u32 mops;		/* queued or expanding */
+	bool mops_unfinished;	/* the processor has not waited for the last one */
 	u32 to_record;		/* as counted by whoever pushes */
 	u32 mop_word[MOP_WORDS];
 	struct {
@@ -133,9 +138,14 @@ struct thread {
 	u32 blocked;
 	u64 blocked_until;
 	u64 done[UNITS];
+	u32 previous;		/* the opcode of the last instruction to issue */
+
+	/* A bit for each block of Dst that a unit uses, or register that the scalar unit writes. */
+	u64 unfinished[UNITS];
+	u64 awaited[UNITS];	/* those that the latched wait covers */
+	bool awaiting;
 
 	u32 gpr[GPRS];
-	u64 gpr_ready[GPRS];
 	u16 word[THREAD_WORDS];
 	bool bank_chosen;
 	u32 last_config_users;
@@ -169,6 +179,7 @@ struct packer {
 	struct {
 		u64 time;
 		u32 address;
+		bool accumulates;
 		u16 row[PACK_ROWS][COLUMNS];
 	} write[PACKS_IN_FLIGHT];
 };
@@ -177,6 +188,7 @@ struct vector_unit {
 	u32 lreg[LREGS][LANES];
 	u32 flags;
 	bool use_flags;
+	u32 lane_config;
 	u64 free;
 	u32 mad_result;		/* as a mask of registers */
 	u64 mad_done;
@@ -184,7 +196,7 @@ struct vector_unit {
 
 struct dst_block {
 	u32 row[BLOCK_ROWS][COLUMNS];
-	u64 busy[TRACED_UNITS];
+	u64 written;		/* when the matrix unit can read it again */
 };
 
 struct coproc {
@@ -192,6 +204,8 @@ struct coproc {
 	struct thread thread[THREADS];
 	u32 semaphore[SEMAPHORES], semaphore_max[SEMAPHORES];
 	u32 config[CONFIG_WORDS];
+	u32 stuck_word, stuck_bits;	/* an injected fault: no write clears these */
+	bool dirty;		/* it may hold values whose effect is not modelled */
 	u64 matrix_free, l1_port_free;
 	struct track track[TRACED_UNITS];
 	struct packer packer;
@@ -207,12 +221,19 @@ struct core;
 /* coproc.c */
 
 void coproc_init(struct coproc *coproc, struct tile *tile);
+void coproc_power_on(struct coproc *coproc);
 const u32 *coproc_read(struct core *core, u32 address);
 bool coproc_write(struct core *core, u32 address, u32 value);
 void coproc_push_inline(struct core *core, u32 word);
 
+/* dirt.c */
+
+void dirt_leave(struct tile *tile);
+void dirt_check(struct thread *thread);
+
 /* expand.c */
 
+void expand_abandon(struct thread *thread);
 bool expand_next(struct thread *thread);
 u32 expand_recorded_count(u32 word);
 
@@ -226,6 +247,15 @@ bool issue_is_drained(const struct thread *thread);
 void issue_occupy(struct thread *thread, enum unit unit, u64 until, u64 done);
 bool issue_refuse(struct thread *thread, const char *why);
 void semaphore_step(const struct origin *origin, struct coproc *coproc, u32 index, int step);
+
+/* order.c */
+
+void order_begin(struct thread *thread, enum unit unit, u32 what);
+bool order_is_unfinished(const struct thread *thread, enum unit unit, u32 what);
+void order_await(struct thread *thread, u32 units);
+void order_finish(struct thread *thread);
+bool order_uses_dst(const struct thread *thread);
+struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row);
 
 /* The wait that an instruction has for something that is ready at @time. */
 static inline bool issue_must_wait(struct thread *thread, u64 time)
@@ -247,13 +277,18 @@ bool execute_adddmareg(struct thread *thread, u32 word);
 bool execute_wrcfg(struct thread *thread, u32 word);
 bool execute_setc16(struct thread *thread, u32 word);
 bool execute_setadc(struct thread *thread, u32 word);
+bool config_is_modelled(u32 index, u32 value);
+bool thread_word_is_modelled(u32 index, u32 value);
 void config_write(const struct origin *origin, struct coproc *coproc, u32 index, u32 value);
 const u32 *config_for(struct thread *thread, enum unit unit);
 void counter_step(struct counter *counter, u32 step, bool from_mark, bool clear, u32 limit);
 
 /* unpack.c */
 void unpacker_init(struct unpacker *unpacker, struct coproc *coproc);
+void unpacker_hand_over(struct unpacker *unpacker);
+void unpacker_reset_banks(struct unpacker *unpacker);
 bool execute_unpacr(struct thread *thread, u32 word);
+bool execute_unpacr_nop(struct thread *thread, u32 word);
 
 /* pack.c */
 void packer_init(struct packer *packer);
@@ -266,11 +301,11 @@ bool execute_setrwc(struct thread *thread, u32 word);
 bool matrix_is_private(const struct thread *thread, u32 word);
 void matrix_step_rows(struct thread *thread, u32 mode);
 u32 dst_locate(u32 row);
-struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row, u64 until);
 
 /* vector.c */
 void vector_power_on(struct vector_unit *vector);
 bool execute_vector(struct thread *thread, u32 word);
+bool execute_sfpconfig(struct thread *thread, u32 word);
 
 /* arith.c */
 void arith_mvmul(u32 dst[][COLUMNS], const struct src_bank *a, u32 a_row,

@@ -21,7 +21,9 @@ static const char *const core_names[CORES] = { "BRISC", "TRISC0", "TRISC1", "TRI
 
 struct origin core_origin(const struct core *core)
 {
-	return (struct origin){ core_names[core->id], core->tile->coord, core->state.pc };
+	return (struct origin){
+		.who = core_names[core->id], .coord = core->tile->coord, .pc = core->state.pc,
+	};
 }
 
 /* The old mode ends at @time, which for a poll loop is before it was recognised as one. */

@@ -11,6 +11,9 @@
 #define REPLAY_KNOWN		(OPCODE | REPLAY_LOAD | REPLAY_EXECUTE | REPLAY_COUNT | \
 				 REPLAY_START)
 
+/* What fits between the MOP expander and the wait gate. */
+#define EXPANDED_ENTRIES	10
+
 enum { OUTER, INNER, START, END0, END1, LOOP0, LOOP1, LAST_OF_ALL, LAST_OF_INNER };
 
 static bool is_nop(u32 word)
@@ -86,6 +89,26 @@ static bool next_from_mop_expander(struct thread *thread, u32 *word)
 	}
 	*word = next_of_mop(thread);
 	return true;
+}
+
+/*
+ * The thread's processor is being reset. That empties the MOP expander and the queue before it,
+ * but what has passed them still runs, and no longer answers to any kernel.
+ */
+void expand_abandon(struct thread *thread)
+{
+	u32 words[EXPANDED_ENTRIES], count = 0;
+
+	while (count < EXPANDED_ENTRIES && next_from_mop_expander(thread, &words[count]))
+		count++;
+	thread->origin.abandoned = true;
+	thread->mop.active = false;
+	thread->mops = 0;
+	thread->popped = 0;
+	for (thread->pushed = 0; thread->pushed < count; thread->pushed++) {
+		thread->fifo[thread->pushed].word = words[thread->pushed];
+		thread->fifo[thread->pushed].origin = thread->origin;
+	}
 }
 
 /* How many of the instructions after @word are recorded without being executed. */

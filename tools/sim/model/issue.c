@@ -31,8 +31,11 @@ static const u32 unit_conditions[UNITS] = {
 	[UNIT_CONFIG] = BIT(12),
 };
 
-/* Those of the units, and bit 10 for register stores, which the model never has outstanding. */
-#define CONDITIONS_KNOWN	(MASK(4, 0) | MASK(12, 10))
+#define CONDITION_OPERAND(src)	BIT(7 + (src))
+#define CONDITION_OPERANDS	MASK(8, 7)
+
+/* Those above, and bit 10 for register stores, which the model never has outstanding. */
+#define CONDITIONS_KNOWN	(MASK(4, 0) | CONDITION_OPERANDS | MASK(12, 10))
 
 /* A lenient model drops the instruction. */
 bool issue_refuse(struct thread *thread, const char *why)
@@ -70,15 +73,29 @@ static bool semaphores_allow(const struct coproc *coproc, u32 wait)
 	return true;
 }
 
+/* Whether the latched wait needs something that time alone will not bring. */
+static bool waits_for_others(const struct thread *thread)
+{
+	if (field(thread->wait, OPCODE) == SEMWAIT)
+		return !semaphores_allow(thread->coproc, thread->wait);
+	for (u32 src = 0; src < SRCS; src++) {
+		const struct unpacker *u = &thread->coproc->unpacker[src];
+
+		if (thread->wait & CONDITION_OPERAND(src) && !u->bank[u->in_use].valid)
+			return true;
+	}
+	return false;
+}
+
 /* Forgets a latched wait once its conditions hold. Its block mask lifts a clock later. */
 static void review_wait(struct thread *thread)
 {
 	u64 met = now;
 
+	if (!thread->wait || waits_for_others(thread))
+		return;
 	if (field(thread->wait, OPCODE) == STALLWAIT)
 		met = units_done(thread, field(thread->wait, WAIT_CONDITIONS));
-	else if (!thread->wait || !semaphores_allow(thread->coproc, thread->wait))
-		return;
 	thread->blocked_until = later(thread->blocked_until, met + 1);
 	if (met <= now)
 		thread->wait = 0;
@@ -89,8 +106,20 @@ static bool passes_gate(struct thread *thread, u32 blocked_by)
 	review_wait(thread);
 	if (!(blocked_by & thread->blocked))
 		return true;
-	thread->stalled = field(thread->wait, OPCODE) == SEMWAIT;
-	return !thread->stalled && !issue_must_wait(thread, thread->blocked_until);
+	thread->stalled = thread->wait && waits_for_others(thread);
+	if (thread->stalled || issue_must_wait(thread, thread->blocked_until))
+		return false;
+	order_finish(thread);
+	return true;
+}
+
+static u32 awaited_units(u32 wait)
+{
+	u32 units = 0;
+
+	for (u32 unit = 0; unit < UNITS; unit++)
+		units |= wait & unit_conditions[unit] ? BIT(unit) : 0;
+	return units;
 }
 
 static bool execute_wait(struct thread *thread, u32 word)
@@ -100,6 +129,8 @@ static bool execute_wait(struct thread *thread, u32 word)
 	if (field(word, OPCODE) == STALLWAIT ? !conditions || conditions & ~CONDITIONS_KNOWN :
 					       !(word & (SEM_WHILE_ZERO | SEM_WHILE_FULL)))
 		return issue_refuse(thread, "its conditions are not modelled");
+	if (field(word, OPCODE) == STALLWAIT)
+		order_await(thread, awaited_units(word));
 	thread->wait = word;
 	thread->blocked = field(word, WAIT_BLOCKS) ?: BLOCK_MATRIX;
 	if (thread->blocked == BLOCK_ALL)
@@ -133,12 +164,10 @@ void semaphore_step(const struct origin *origin, struct coproc *coproc, u32 inde
 
 static bool execute_semaphore(struct thread *thread, u32 word)
 {
-	u32 dst_users = unit_conditions[UNIT_PACK] | unit_conditions[UNIT_MATRIX] |
-			unit_conditions[UNIT_VECTOR];
 	struct coproc *coproc = thread->coproc;
 	u32 opcode = field(word, OPCODE);
 
-	if (opcode != SEMINIT && units_done(thread, dst_users) > thread->time)
+	if (opcode != SEMINIT && order_uses_dst(thread))
 		issue_refuse(thread, "a semaphore moves before its units finish; STALLWAIT");
 	for (u32 left = field(word, SEM_SELECT); left; left &= left - 1) {
 		u32 i = __builtin_ctz(left);
@@ -169,6 +198,7 @@ static const struct {
 	[SETRWC] = { execute_setrwc, BLOCK_MATRIX },
 	[PACR] = { execute_pacr, BLOCK_PACK },
 	[UNPACR] = { execute_unpacr, BLOCK_UNPACK },
+	[UNPACR_NOP] = { execute_unpacr_nop, BLOCK_UNPACK },
 	[SETDMAREG] = { execute_setdmareg, BLOCK_SCALAR },
 	[ADDDMAREG] = { execute_adddmareg, BLOCK_SCALAR },
 	[SETADCXY] = { execute_setadc, BLOCK_MOVERS },
@@ -182,6 +212,7 @@ static const struct {
 	[SFPENCC] = { execute_vector, BLOCK_VECTOR },
 	[SFPTRANSP] = { execute_vector, BLOCK_VECTOR },
 	[SFPNOP] = { execute_vector, BLOCK_VECTOR },
+	[SFPCONFIG] = { execute_sfpconfig, BLOCK_VECTOR },
 	[SFPSWAP] = { execute_vector, BLOCK_VECTOR },
 	[SFPSHFT2] = { execute_vector, BLOCK_VECTOR },
 	[STALLWAIT] = { execute_wait, BLOCK_ALL },
@@ -218,7 +249,7 @@ static void drain(struct thread *thread)
 	u64 done = units_done(thread, CONDITIONS_KNOWN);
 
 	review_wait(thread);
-	thread->stalled = field(thread->wait, OPCODE) == SEMWAIT;
+	thread->stalled = waits_for_others(thread);
 	if (done > now)
 		sched_at(&thread->event, done);
 	else
@@ -243,6 +274,7 @@ static void run(struct event *event)
 			return;
 		}
 		if (try_held(thread)) {
+			thread->previous = field(thread->held, OPCODE);
 			thread->holding = false;
 			thread->time++;
 		}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The matrix unit's instructions and row counters, and the rules for sharing Dst. */
+/* The matrix unit's instructions and row counters. */
 #include "tile.h"
 #include "timing.h"
 
@@ -38,23 +38,6 @@
 u32 dst_locate(u32 row)
 {
 	return row % DST_ROWS | (row & DST_ROWS) / 2;
-}
-
-/* Nothing but a wait orders one unit's use of Dst after another's. */
-struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row, u64 until)
-{
-	static const char *const complaints[TRACED_UNITS] = {
-		[UNIT_PACK] = "the packer is still reading those rows of Dst; STALLWAIT",
-		[UNIT_MATRIX] = "the matrix unit is still writing those rows of Dst; STALLWAIT",
-		[UNIT_VECTOR] = "the vector unit is still using those rows of Dst; STALLWAIT",
-	};
-	struct dst_block *block = &thread->coproc->dst[row / BLOCK_ROWS];
-
-	for (u32 other = UNIT_PACK; other <= UNIT_VECTOR; other++)
-		if (other != unit && block->busy[other] > thread->time)
-			issue_refuse(thread, complaints[other]);
-	block->busy[unit] = later(block->busy[unit], until);
-	return block;
 }
 
 void matrix_step_rows(struct thread *thread, u32 mode)
@@ -96,7 +79,7 @@ static bool retire(struct thread *thread, u32 release)
 		if (!(release & BIT(src)))
 			continue;
 		if (!operand(coproc, src)->valid)
-			return issue_refuse(thread, "it releases a bank that it does not have");
+			issue_refuse(thread, "it releases a bank that it does not have");
 		operand(coproc, src)->valid = false;
 		coproc->unpacker[src].in_use ^= 1;
 		issue_retry_stalled(coproc);
@@ -155,13 +138,13 @@ bool execute_arithmetic(struct thread *thread, u32 word)
 
 	thread->stalled = !has_operands(coproc);
 	if (thread->stalled || issue_must_wait(thread, coproc->matrix_free) ||
-	    (!overwrites && issue_must_wait(thread, block->busy[UNIT_MATRIX])))
+	    (!overwrites && issue_must_wait(thread, block->written)))
 		return false;
 	wrong = check_arithmetic(thread, word, row);
 	if (wrong)
 		return issue_refuse(thread, wrong);
 
-	dst_use(thread, UNIT_MATRIX, row, thread->time + CLOCKS_MATRIX);
+	dst_use(thread, UNIT_MATRIX, row)->written = thread->time + CLOCKS_MATRIX;
 	for (u32 left = overwrites ? MASK(BLOCK_ROWS - 1, 0) : *cleared; left; left &= left - 1)
 		memset(block->row[__builtin_ctz(left)], 0, sizeof(block->row[0]));
 	*cleared = 0;
@@ -189,7 +172,7 @@ bool execute_zeroacc(struct thread *thread, u32 word)
 	if (issue_must_wait(thread, thread->coproc->matrix_free))
 		return false;
 	for (u32 row = first; row < first + rows; row += BLOCK_ROWS) {
-		dst_use(thread, UNIT_MATRIX, row, 0);
+		dst_use(thread, UNIT_MATRIX, row);
 		thread->coproc->cleared[row / BLOCK_ROWS] = MASK(BLOCK_ROWS - 1, 0);
 	}
 	return retire(thread, 0);

@@ -87,6 +87,7 @@ struct origin {
 	const char *who;
 	u32 coord;
 	u32 pc;
+	bool abandoned;		/* its processor has been reset since, so no result matters */
 };
 
 struct stats {

@@ -20,13 +20,32 @@
 #define PACR_BYTES		(PACK_ROWS * ROW_BYTES)
 #define PACR_EFFORT		4
 
+/* Ties go away from zero. NaN becomes infinity, and a denormal result plus zero. */
+static u16 narrow(u32 value)
+{
+	u32 magnitude = (MIN(value & ~FLOAT_SIGN, FLOAT_EXPONENT) + BIT(15)) >> 16;
+
+	return magnitude & BF16_EXPONENT ? (value & FLOAT_SIGN) >> 16 | magnitude : 0;
+}
+
+static u16 add(u16 a, u16 b)
+{
+	return narrow(arith_multiply_add((u32)a << 16, FLOAT_BIAS << FLOAT_FRACTION_BITS,
+					 (u32)b << 16));
+}
+
 static void finish(struct event *event)
 {
 	struct coproc *coproc = container_of(event, struct coproc, packer.event);
 	struct packer *packer = &coproc->packer;
 	const typeof(*packer->write) *write = &packer->write[packer->finished++ % PACKS_IN_FLIGHT];
+	u16 (*l1)[COLUMNS] = (void *)(coproc->tile->l1 + write->address);
 
-	memcpy(coproc->tile->l1 + write->address, write->row, sizeof(write->row));
+	if (!write->accumulates)
+		memcpy(l1, write->row, sizeof(write->row));
+	for (u32 i = 0; write->accumulates && i < PACK_ROWS; i++)
+		for (u32 column = 0; column < COLUMNS; column++)
+			l1[i][column] = add(l1[i][column], write->row[i][column]);
 	tile_changed(coproc->tile);
 	if (packer->finished != packer->started)
 		sched_at(event, packer->write[packer->finished % PACKS_IN_FLIGHT].time);
@@ -37,22 +56,16 @@ void packer_init(struct packer *packer)
 	packer->event.fire = finish;
 }
 
-/* Ties go away from zero. NaN becomes infinity, and a denormal result plus zero. */
-static u16 narrow(u32 value)
+static void read_row(struct thread *thread, u32 row, u32 edge_mask, u16 *out)
 {
-	u32 magnitude = (MIN(value & ~FLOAT_SIGN, FLOAT_EXPONENT) + BIT(15)) >> 16;
-
-	return magnitude & BF16_EXPONENT ? (value & FLOAT_SIGN) >> 16 | magnitude : 0;
-}
-
-static void read_row(struct thread *thread, u32 row, u32 edge_mask, u64 done, u16 *out)
-{
-	const u32 *values = dst_use(thread, UNIT_PACK, row, done)->row[row % BLOCK_ROWS];
+	const u32 *values = dst_use(thread, UNIT_PACK, row)->row[row % BLOCK_ROWS];
+	u32 negative = thread->coproc->config[CONFIG_RELU] & RELU_ON ? FLOAT_SIGN : 0;
 
 	if (thread->coproc->cleared[row / BLOCK_ROWS] & BIT(row % BLOCK_ROWS))
 		edge_mask = 0;
 	for (u32 column = 0; column < COLUMNS; column++)
-		out[column] = edge_mask & BIT(column) ? narrow(values[column]) : 0;
+		out[column] = edge_mask & BIT(column) && !(values[column] & negative) ?
+			      narrow(values[column]) : 0;
 }
 
 static u32 first_row(const struct counter *in, const u32 *config)
@@ -99,9 +112,9 @@ bool execute_pacr(struct thread *thread, u32 word)
 	packer->free = thread->time + PACR_BYTES / PACK_BYTES_PER_CLOCK;
 	write->time = packer->free + CLOCKS_PACK;
 	write->address = address;
+	write->accumulates = config[CONFIG_PACK_ACCUMULATE] & PACK_ACCUMULATES;
 	for (u32 i = 0, row = first_row(in, config); i < PACK_ROWS; i++)
-		read_row(thread, dst_locate(row + i), config[CONFIG_PACK_EDGE], write->time,
-			 write->row[i]);
+		read_row(thread, dst_locate(row + i), config[CONFIG_PACK_EDGE], write->row[i]);
 	if (packer->started++ == packer->finished)
 		sched_at(&packer->event, write->time);
 	issue_occupy(thread, UNIT_PACK, packer->free, write->time + 1);

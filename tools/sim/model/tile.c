@@ -6,6 +6,7 @@
 
 #include "tile.h"
 
+#define FEATURES_OFF		0xFFB12068
 #define SOFT_RESET		0xFFB121B0
 #define TRISC0_RESET_PC		0xFFB12228
 #define TRISC2_RESET_PC		0xFFB12230
@@ -16,6 +17,8 @@
 #define NIU_BASE		0xFFB20000
 #define NIU_STRIDE		0x10000
 #define ALL_CORES_HELD		0x47800
+#define BANKS_HELD(src)		BIT(15 + (src))
+#define RESETS_KNOWN		(ALL_CORES_HELD | BANKS_HELD(SRC_A) | BANKS_HELD(SRC_B))
 
 #define MAX_TILES		(TENSIX_COLUMNS * (GRID_HEIGHT - TENSIX_TOP))
 
@@ -129,20 +132,30 @@ static u32 reset_pc(const struct tile *tile, u32 id)
 	return overridden & BIT(id) ? tile->control.reset_pc[id] : processors[id].default_pc;
 }
 
-/* The coprocessor and the NIUs keep their state, and go on with what they were given. */
+static void hold(struct tile *tile, u32 id)
+{
+	core_set_mode(&tile->core[id], CORE_RESET, now);
+	if (id - TRISC0 < THREADS)
+		expand_abandon(&tile->coproc.thread[id - TRISC0]);
+}
+
+/* The coprocessor's units and the NIUs keep their state, and go on with what they were given. */
 static void soft_reset(const struct origin *origin, struct tile *tile, u32 value)
 {
 	u32 changed = tile->control.soft_reset ^ value;
 
-	if (value & ~ALL_CORES_HELD)
-		hazard(origin, "soft reset %#x of tile (%u,%u) touches more than the five cores",
+	if (value & ~RESETS_KNOWN)
+		hazard(origin, "soft reset %#x of tile (%u,%u) touches more than cores and banks",
 		       value, field(tile->coord, COORD_X), field(tile->coord, COORD_Y));
-	tile->control.soft_reset = value & ALL_CORES_HELD;
+	tile->control.soft_reset = value & RESETS_KNOWN;
+	for (u32 src = 0; src < SRCS; src++)
+		if (changed & BANKS_HELD(src))
+			unpacker_reset_banks(&tile->coproc.unpacker[src]);
 	for (u32 id = 0; id < CORES; id++) {
 		if (!(changed & processors[id].reset_bit))
 			continue;
 		if (value & processors[id].reset_bit)
-			core_set_mode(&tile->core[id], CORE_RESET, now);
+			hold(tile, id);
 		else if (!tile->dead)
 			core_release(&tile->core[id], reset_pc(tile, id));
 	}
@@ -151,6 +164,8 @@ static void soft_reset(const struct origin *origin, struct tile *tile, u32 value
 static u32 *find_control(struct tile *tile, u32 address)
 {
 	switch (address) {
+	case FEATURES_OFF:
+		return &tile->control.features_off;
 	case SOFT_RESET:
 		return &tile->control.soft_reset;
 	case TRISC0_RESET_PC ... TRISC2_RESET_PC:
@@ -187,6 +202,7 @@ bool tile_write_control(const struct origin *origin, struct tile *tile, u32 addr
 {
 	u32 *control = find_control(tile, address);
 
+	tile->coproc.dirty |= address == FEATURES_OFF && value;
 	if (address == SOFT_RESET)
 		soft_reset(origin, tile, value);
 	else if (control)

@@ -21,6 +21,7 @@ struct tile {
 		u32 reset_pc[CORES];
 		u32 trisc_override, ncrisc_override;
 		u32 dst_clock_gating;
+		u32 features_off;
 	} control;
 	struct niu niu[NOCS];
 	struct coproc coproc;

@@ -10,6 +10,9 @@
 #define UNPACR_WHICH		BIT(23)
 #define UNPACR_FREE_BITS	(OPCODE | UNPACR_HAND_OVER | UNPACR_STEPS | UNPACR_WHICH)
 
+/* Clear the bank that UNPACR would fill, once it is free, and hand it over. */
+#define UNPACR_NOP_SUPPLY	(BIT(8) | BIT(5) | BIT(0))
+
 #define TILE_FORMAT		MASK(3, 0)
 #define TILE_X_DIM		MASK(31, 16)
 #define TILE_Y_DIM		MASK(7, 0)
@@ -25,6 +28,8 @@
 #define BFP_SIGN		BIT(7)
 #define BFP_MAGNITUDE		MASK(6, 0)
 #define ROWS_PER_EFFORT		4
+
+static u64 stamps;
 
 static u32 datum_bits(u32 format)
 {
@@ -56,11 +61,25 @@ static void read_row(const struct unpacker *u, u32 first, u16 *row)
 			       l1[u->exponents + i / DATUMS_PER_EXPONENT]);
 }
 
+void unpacker_hand_over(struct unpacker *unpacker)
+{
+	unpacker->bank[unpacker->filling].valid = true;
+	unpacker->filling ^= 1;
+}
+
+void unpacker_reset_banks(struct unpacker *unpacker)
+{
+	unpacker->bank[0].valid = false;
+	unpacker->bank[1].valid = false;
+	unpacker->filling = 0;
+	unpacker->in_use = 0;
+	issue_retry_stalled(unpacker->coproc);
+}
+
 static void finish(struct event *event)
 {
 	struct unpacker *u = container_of(event, struct unpacker, event);
 	struct src_bank *bank = &u->bank[u->filling];
-	static u64 stamps;
 
 	for (u32 i = 0; i < u->count / COLUMNS; i++) {
 		u32 to = (u->row + i) % SRC_ROWS;
@@ -72,10 +91,8 @@ static void finish(struct event *event)
 	}
 	effort += u->count / COLUMNS / ROWS_PER_EFFORT;
 	bank->stamp = ++stamps;
-	if (u->hand_over) {
-		bank->valid = true;
-		u->filling ^= 1;
-	}
+	if (u->hand_over)
+		unpacker_hand_over(u);
 	issue_retry_stalled(u->coproc);
 }
 
@@ -163,5 +180,22 @@ bool execute_unpacr(struct thread *thread, u32 word)
 	sched_at(&u->event, done);
 	issue_occupy(thread, src, done, done + 1);
 	thread->time = start - 1;
+	return true;
+}
+
+bool execute_unpacr_nop(struct thread *thread, u32 word)
+{
+	struct unpacker *u = &thread->coproc->unpacker[field(word, UNPACR_WHICH)];
+	struct src_bank *bank = &u->bank[u->filling];
+
+	if ((word & ~(OPCODE | UNPACR_WHICH)) != UNPACR_NOP_SUPPLY)
+		return issue_refuse(thread, "that form of UNPACR_NOP is not modelled");
+	thread->stalled = u->event.queued || bank->valid;
+	if (thread->stalled)
+		return false;
+	memset(bank->row, 0, sizeof(bank->row));
+	bank->stamp = ++stamps;
+	unpacker_hand_over(u);
+	issue_retry_stalled(thread->coproc);
 	return true;
 }

@@ -29,6 +29,7 @@ enum { AND_FROM_VB = 1 };
 enum { SWAP_ALWAYS = 0, SWAP_MIN_TO_VD = 1, SWAP_MAX_TO_VD = 9 };
 enum { ENCC_KEEP = 0, ENCC_IMMEDIATE = 10, ENCC_USE = 1, ENCC_FLAGS = 2 };
 enum { SHFT2_ROTATE = 3 };
+enum { SFPCONFIG_IMMEDIATE = 1, SFPCONFIG_MINUS_ONE = 11, SFPCONFIG_LANES = 15 };
 
 #define WRITABLE_LREGS		8
 #define LREG_LANE_NUMBERS	15
@@ -129,7 +130,7 @@ static void move(struct thread *thread, const struct operation *op)
 {
 	u32 address = field(op->word, MOVE_ADDRESS) + thread->dst_row.at + thread->word[THREAD_DST];
 	u32 row = dst_locate(address - address % LANE_ROWS), first = row % BLOCK_ROWS;
-	struct dst_block *block = dst_use(thread, UNIT_VECTOR, row, thread->time + CLOCKS_VECTOR);
+	struct dst_block *block = dst_use(thread, UNIT_VECTOR, row);
 	u8 *cleared = &thread->coproc->cleared[row / BLOCK_ROWS];
 	u32 *lreg = thread->coproc->vector.lreg[op->vd];
 
@@ -295,7 +296,7 @@ bool execute_vector(struct thread *thread, u32 word)
 	if (issue_must_wait(thread, v->free) ||
 	    (noticed & v->mad_result && issue_must_wait(thread, v->mad_done)))
 		return false;
-	if (missed & v->mad_result && v->mad_done > thread->time)
+	if (missed & v->mad_result && thread->previous == SFPMAD)
 		issue_refuse(thread, "it misses the result of the SFPMAD before it; SFPNOP");
 
 	if (op.opcode == SFPLOAD || op.opcode == SFPSTORE)
@@ -315,5 +316,22 @@ bool execute_vector(struct thread *thread, u32 word)
 	v->mad_done = thread->time + CLOCKS_VECTOR;
 	issue_occupy(thread, UNIT_VECTOR, v->free, thread->time + CLOCKS_VECTOR);
 	effort += VECTOR_EFFORT;
+	return true;
+}
+
+/* Only the two forms that restore what a chip reset leaves. They reach enabled lanes alone. */
+bool execute_sfpconfig(struct thread *thread, u32 word)
+{
+	struct vector_unit *v = &thread->coproc->vector;
+	u32 vd = field(word, VD);
+
+	if ((word & ~(OPCODE | VD)) != SFPCONFIG_IMMEDIATE ||
+	    (v->use_flags && v->flags != ALL_LANES) ||
+	    (vd != SFPCONFIG_MINUS_ONE && vd != SFPCONFIG_LANES))
+		return issue_refuse(thread, "that form of SFPCONFIG is not modelled");
+	if (vd == SFPCONFIG_LANES)
+		v->lane_config = 0;
+	for (u32 lane = 0; vd == SFPCONFIG_MINUS_ONE && lane < LANES; lane++)
+		v->lreg[vd][lane] = FLOAT_SIGN | FLOAT_BIAS << FLOAT_FRACTION_BITS;
 	return true;
 }

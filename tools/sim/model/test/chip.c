@@ -126,7 +126,7 @@ const struct test chip_tests[] = {
 	{ "a nonexistent tile stops it", nonexistent_tile, "nonexistent tile (9,5)" },
 	{ "a Tensix before the power message stops it", gated_tile, "clock-gated tile (1,2)" },
 	{ "NoC 0 off the firmware's DRAM port stops it", wrong_dram_tile, "NoC 0 uses tile 2" },
-	{ "another soft-reset bit stops it", other_reset_bit, "more than the five cores" },
+	{ "another soft-reset bit stops it", other_reset_bit, "more than cores and banks" },
 	{ "an unknown register stops it", unknown_register, "unknown register 0xffb120a8" },
 	{ "fuses show in telemetry after a power cycle", fuses_show_in_telemetry, NULL },
 	{ "a lenient NoC is wedged until the chip's reset", wedge_lasts_until_reset, NULL },

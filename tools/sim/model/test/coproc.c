@@ -13,6 +13,7 @@
 #define WAIT_FOR_THREAD	0xFFE80004
 #define WHILE_ZERO	1
 #define BLOCK_MATRIX	(1 << 21)
+#define BLOCK_VECTOR	(1 << 23)
 #define UNPACK(which)	TT(UNPACR, (which) << 23 | 1 << 7 | 1 << 6 | 1)
 #define UNKNOWN		TT(0x3F, 0)
 
@@ -45,6 +46,7 @@ static void set_up(void)
 		push(UNPACK(which));
 	}
 	push(TT(ZEROACC, CLEAR_ALL));
+	push(TT(STALLWAIT, BLOCK_ALL | WAIT_MATRIX));
 }
 
 static void run_after_set_up(uint32_t first, uint32_t second, uint32_t third)
@@ -85,6 +87,59 @@ static void wrong_block_mask(void)
 	run_after_set_up(TT(MVMUL, 0), TT(STALLWAIT, BLOCK_MATRIX | WAIT_MATRIX), TT(SFPLOAD, 0));
 }
 
+/* Far longer than any unit takes. */
+static void dawdle(void)
+{
+	for (int i = 0; i < 100; i++)
+		add(VALUE, VALUE, 1);
+}
+
+static void run_slowly(uint32_t first, uint32_t second, uint32_t third)
+{
+	set_up();
+	push(first);
+	dawdle();
+	push(second);
+	dawdle();
+	push(third);
+	run(TRISC1);
+}
+
+static void late_load(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(NOP, 0), TT(SFPLOAD, 0));
+}
+
+static void late_load_after_stall(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(STALLWAIT, BLOCK_VECTOR | WAIT_MATRIX), TT(SFPLOAD, 0));
+}
+
+static void late_load_with_wrong_mask(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(STALLWAIT, BLOCK_MATRIX | WAIT_MATRIX), TT(SFPLOAD, 0));
+}
+
+static void late_load_with_wrong_unit(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(STALLWAIT, BLOCK_ALL | WAIT_SCALAR), TT(SFPLOAD, 0));
+}
+
+static void late_product_over_store(void)
+{
+	run_slowly(TT(SFPSTORE, 0), TT(NOP, 0), TT(MVMUL, 0));
+}
+
+static void late_pack(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(NOP, 0), TT(PACR, 1));
+}
+
+static void late_post(void)
+{
+	run_slowly(TT(MVMUL, 0), TT(NOP, 0), TT(SEMPOST, SEMAPHORE_0));
+}
+
 static void clear_under_packer(void)
 {
 	run_after_set_up(TT(PACR, 1), TT(NOP, 0), TT(ZEROACC, CLEAR_ALL));
@@ -97,17 +152,17 @@ static void load_of_cleared_rows(void)
 
 static void missed_interlock(void)
 {
-	run_after_set_up(TT(NOP, 0), TT(SFPMAD, 0), TT(SFPIADD, 1 << 8));
+	run_slowly(TT(NOP, 0), TT(SFPMAD, 0), TT(SFPIADD, 1 << 8));
 }
 
 static void use_after_wrcfg(void)
 {
-	run_after_set_up(TT(NOP, 0), TT(WRCFG, 69), TT(PACR, 1));
+	run_slowly(TT(NOP, 0), TT(WRCFG, 69), TT(PACR, 1));
 }
 
 static void wrcfg_without_stall(void)
 {
-	run_after_set_up(TT(NOP, 0), TT(SETDMAREG, 0), TT(WRCFG, 69));
+	run_slowly(TT(SETDMAREG, 0), TT(NOP, 0), TT(WRCFG, 69));
 }
 
 static void fused_recording(void)
@@ -123,7 +178,7 @@ static void unknown_instruction(void)
 
 static void unknown_configuration(void)
 {
-	configure(2, 1);
+	configure(6, 1);
 	run(TRISC0);
 }
 
@@ -134,6 +189,8 @@ static void mop_rewritten(void)
 	for (int i = 2; i < 9; i++)
 		store(MOP_WORDS + 4 * i, TT(NOP, 0));
 	push(TT(MOP, TEMPLATE_1));
+	dawdle();
+	dawdle();
 	store(MOP_WORDS, 2);
 	run(TRISC2);
 }
@@ -153,11 +210,42 @@ static void wait_survives_reset(void)
 	expect(peek(HOME, RESULT) == 1);
 }
 
+static void reset_empties_queue(void)
+{
+	push(TT(SEMWAIT, BLOCK_ALL | SEMAPHORE_0 << 1 | WHILE_ZERO));
+	for (int i = 0; i < 15; i++)
+		push(TT(SEMPOST, SEMAPHORE_0));
+	run(TRISC1);
+	poke(HOME, SOFT_RESET, ALL_HELD);
+	store(SEMAPHORE_0_REG + 4, 0);
+	dawdle();
+	load(VALUE, SEMAPHORE_0_REG);
+	save(VALUE, RESULT);
+	run(TRISC0);
+	/* One stood at the wait gate, and ten behind it. */
+	expect(peek(HOME, RESULT) == 11);
+}
+
+static void works_in_dirt(void)
+{
+	command("dirty-cores");
+	multiplies();
+}
+
 const struct test coproc_tests[] = {
 	{ "a product reaches L1 only when the thread has drained", multiplies, NULL },
 	{ "a post without STALLWAIT stops it", post_without_stall, "a semaphore moves before" },
-	{ "a wrong block mask stops it", wrong_block_mask, "matrix unit is still writing" },
-	{ "clearing Dst under the packer stops it", clear_under_packer, "packer is still reading" },
+	{ "a wrong block mask stops it", wrong_block_mask, "matrix unit may still be writing" },
+	{ "a vector load without STALLWAIT stops it, however late", late_load, "matrix unit may" },
+	{ "a vector load after STALLWAIT does not", late_load_after_stall, NULL },
+	{ "a wrong block mask stops it, however late", late_load_with_wrong_mask, "matrix unit" },
+	{ "so does a wait for another unit", late_load_with_wrong_unit, "matrix unit may" },
+	{ "so does a product over a vector store", late_product_over_store, "vector unit may" },
+	{ "so does packing a product", late_pack, "matrix unit may" },
+	{ "so does a post", late_post, "a semaphore moves before" },
+	{ "working on what other software left stops it", works_in_dirt, "earlier software" },
+	{ "a core's reset discards all but the head of its queue", reset_empties_queue, NULL },
+	{ "clearing Dst under the packer stops it", clear_under_packer, "packer may still be" },
 	{ "a vector load of cleared rows stops it", load_of_cleared_rows, "cleared rows" },
 	{ "SFPIADD straight after SFPMAD stops it", missed_interlock, "SFPNOP" },
 	{ "using a word straight after WRCFG stops it", use_after_wrcfg, "after its WRCFG" },
@@ -165,7 +253,7 @@ const struct test coproc_tests[] = {
 	{ "recording with fusion on stops it", fused_recording, "fusion is on" },
 	{ "an unknown coprocessor instruction stops it", unknown_instruction,
 	  "TRISC0 pc 0x4000: unknown coprocessor instruction" },
-	{ "an unknown configuration word stops it", unknown_configuration, "word 2" },
+	{ "an unknown configuration word stops it", unknown_configuration, "word 6" },
 	{ "rewriting a running MOP stops it", mop_rewritten, "MOP word is rewritten" },
 	{ "a wait survives its core's reset and fills the queue", wait_survives_reset, NULL },
 	{}
