@@ -12,11 +12,11 @@ TESTING += $(B)/bin/ftt-selftest $(addprefix $(FTT_OUT),$(SELFTEST_IMAGES))
 
 # A test's options follow their defaults in one initialiser.
 $(SELFTEST_OBJECTS): HOST_CFLAGS += -Wno-override-init -Wno-missing-field-initializers \
-	-D_FILE_OFFSET_BITS=64
+	-D_FILE_OFFSET_BITS=64 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libnl-genl-3.0))
 
 $(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(call objects,tools/sim/simctl.c) $(B)/lib/libtt.a
 	$(call say,LD)
-	$(CC) $(LDFLAGS) $^ -lm -pthread -o $@
+	$(CC) $(LDFLAGS) $^ $$(pkg-config --libs libnl-genl-3.0) -lm -pthread -o $@
 
 SELFTEST_KERNELS := $(FTT_OUT)tools/selftests/kernels
 $(SELFTEST_KERNELS)/overflow_unchecked.%.elf: FTT_STACK_CHECK := 0

@@ -99,9 +99,10 @@ void random_bytes(void *to, size_t bytes);
 unsigned int rounds(unsigned int usually, unsigned int in_the_long_form);
 s64 now_ms(void);
 
-/* Polls a condition for up to 30 seconds. */
+#define EVENTUALLY_MS	30000
+/* Polls a condition for up to that long. */
 #define EVENTUALLY(condition) do {						\
-	s64 end_ = now_ms() + 30000;						\
+	s64 end_ = now_ms() + EVENTUALLY_MS;					\
 										\
 	while (!(condition)) {							\
 		if (now_ms() > end_)						\
