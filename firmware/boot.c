@@ -7,6 +7,17 @@
 /* Long enough for anything that was in flight at the reset to have landed. */
 #define SETTLE_POLLS	100000
 
+/*
+ * Fused instructions would break the recording of a replay. The vendor's firmware turns fusion off
+ * on all five processors, between fences and with branch prediction off, and so does this.
+ */
+static void set_up_processor(void)
+{
+	asm volatile("csrs %0, %1\n\tfence\n\tcsrs %0, %2\n\tcsrc %0, %1\n\tfence"
+		     :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_PREDICTION), "r"(FTT_CSR_NO_FUSION)
+		     : "memory");
+}
+
 static void find_place(void)
 {
 	u32 coord = ftt_word(FTT_NIU(0) + FTT_NIU_COORD) % (1 << 2 * FTT_NOC_Y_SHIFT);
@@ -51,6 +62,7 @@ void entry_brisc(void)
 	struct core core = {};
 	bool healthy;
 
+	set_up_processor();
 	find_place();
 	for (u32 noc = 0; noc < FTT_NOCS; noc++)
 		settle_noc(noc);
@@ -69,10 +81,8 @@ void entry_brisc(void)
 
 void entry_worker(u32 processor)
 {
-	if (processor >= FTT_TRISC0) {
-		/* Fused instructions would break the recording of a replay. */
-		asm volatile("csrs %0, %1" :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_FUSION));
-		health_assist(processor);
-	}
+	set_up_processor();
+	if (processor >= FTT_TRISC0)
+		take_orders(processor);
 	serve_launches(processor);
 }

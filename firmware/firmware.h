@@ -23,7 +23,8 @@ enum phase { ROW, COLUMN, PHASES };
 struct signal_words {
 	u32 go;			/* where the leader last started the group: a serial and an address */
 	u32 launch;		/* BRISC's, to the other processors: the same, with their bits */
-	u32 test_step;		/* how far BRISC has taken the health check */
+	u8 order[3];		/* BRISC's, to each TRISC during a boot; see orders.h */
+	u8 last_source;		/* the one that the unpacking thread probably filled last */
 	u32 unused;
 	u32 arrivals[PHASES][4];	/* from the other cores of this row, and of this column */
 };
@@ -74,7 +75,6 @@ _Noreturn void entry_worker(u32 processor);
 
 /* health.c */
 bool health_check(void);
-void health_assist(u32 processor);
 
 /* launch.c */
 const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command);
@@ -85,5 +85,8 @@ void flush_log(void);
 
 /* leader.c */
 _Noreturn void lead(struct core *core);
+
+/* orders.c */
+void take_orders(u32 processor);
 
 #endif

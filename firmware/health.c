@@ -1,61 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Proves at every boot that the coprocessor adds correctly. A core's reset leaves its
- * queued instructions, semaphores and source banks as they were, so a kernel that was
- * cut off can block it or shift its operands by one tile. Then this check hangs or fails.
+ * Proves at every boot that the coprocessor adds correctly, once it has been unblocked and its
+ * configuration restored. The two sums differ, which shows operands that are shifted by a tile.
+ * One is negative, which shows ReLU, and both overwrite other numbers, which shows accumulation.
  */
-#include <ftt/compute.h>
 #include <ftt/noc.h>
 
-#include "firmware.h"
+#include "orders.h"
 
 #define ROUNDS		2
-#define INPUT(round)	(FTT_L1_CB_ARENA + (round) * FTT_TILE_BYTES)
+/* Kernels do not pack to the slabs, so what is left of an earlier one's tile cannot land here. */
+#define INPUT(round)	(FTT_L1_SLAB(0) + (round) * FTT_TILE_BYTES)
 #define OUTPUT(round)	INPUT(ROUNDS + (round))
-/* Two bf16 values of 2 to the power of @n. */
-#define POWER_PAIR(n)	(((127 + (n)) << 7) * (1 << 16 | 1))
+/* Two bf16 values of 2 to the power of @n, which are negative in odd rounds. */
+#define POWER_PAIR(round, n)	(((round) % 2 << 15 | (127 + (n)) << 7) * (1U << 16 | 1))
 /* One word in each row of a face. */
 #define SAMPLE_STRIDE	36
 
-#define UNBLOCK_PASSES	8
-#define UNBLOCK_PAUSE	16
-#define SEMAPHORE_POST	0
-#define SEMAPHORE_GET	1
-
-enum step { DRAINED = 1, COMPUTED };
-
-static void pause(void)
+/* A packer that was cut off in mid-tile ignores a new address until it is told that the tile ends. */
+static void end_packers_tile(void)
 {
-	for (u32 i = 0; i < UNBLOCK_PAUSE; i++)
-		asm volatile("nop");
+	tt_configure(TT_CFG_PACK_ADDRESS, ftt_tile_address(OUTPUT(ROUNDS)), TT_PACKER);
+	tt_issue(TT_PACR(1, 1));
 }
 
-/* Takes every semaphore through one and zero, which ends a wait for either. */
-static void unblock(void)
-{
-	for (u32 n = 0; n < UNBLOCK_PASSES * FTT_TENSIX_SEMAPHORES; n++) {
-		volatile u32 *semaphore = &ftt_word(FTT_TENSIX_SEMAPHORE(n % FTT_TENSIX_SEMAPHORES));
-
-		if (!*semaphore)
-			*semaphore = SEMAPHORE_POST;
-		pause();
-		while (*semaphore)
-			*semaphore = SEMAPHORE_GET;
-		pause();
-	}
-}
-
-static void add_tiles(u32 processor)
+void add_tiles(enum thread thread)
 {
 	struct ftt_dst dst;
 
-	if (processor == FTT_TRISC0) {
+	if (thread == UNPACK) {
 		ftt_unpack_init(FTT_TILE_BF16);
 		for (u32 round = 0; round < ROUNDS; round++) {
 			ftt_unpack(TT_SRC_A, INPUT(round));
 			ftt_unpack(TT_SRC_B, INPUT(round));
 		}
-	} else if (processor == FTT_TRISC1) {
+	} else if (thread == MATH) {
 		dst = ftt_math_init(2);
 		ftt_math_select(FTT_MATH_ADD, false);
 		for (u32 round = 0; round < ROUNDS; round++) {
@@ -68,52 +47,48 @@ static void add_tiles(u32 processor)
 		dst = ftt_pack_init(2);
 		for (u32 round = 0; round < ROUNDS; round++) {
 			ftt_pack_acquire();
+			if (!round)
+				end_packers_tile();
 			ftt_pack(&dst, 0, OUTPUT(round));
 			ftt_pack_release(&dst);
 		}
 	}
 }
 
-static void finish_step(enum step step)
+static void await_thread(enum thread thread)
 {
-	tt_wait_at(FTT_TENSIX_THREAD_IDLE);
-	self->done = step;
+	ftt_wait(is_idle(thread), FTT_WAIT_PROCESSOR, FTT_TRISC0 + thread);
 }
 
-/* The TRISCs' part. */
-void health_assist(u32 processor)
+static bool adds_correctly(void)
 {
-	if (processor == FTT_TRISC0 && boot_info->after_fault)
-		unblock();
-	tt_issue(TT_SETC16(TT_THREAD_BANK, 0));
-	/* TRISC2 must not find a count that an earlier kernel left. */
-	if (processor == FTT_TRISC1)
-		tt_issue(TT_SEMINIT(FTT_DST_SEMAPHORE, 2));
-	finish_step(DRAINED);
-	await(signals->test_step == DRAINED);
-	add_tiles(processor);
-	finish_step(COMPUTED);
-}
-
-static void await_step(enum step step)
-{
-	for (u32 processor = FTT_TRISC0; processor <= FTT_TRISC2; processor++)
-		ftt_wait(ftt_core->processor[processor].done == step, FTT_WAIT_PROCESSOR,
-			 processor);
+	give_order(MATH, ORDER_CLEAR);
+	for (u32 round = 0; round < ROUNDS; round++)
+		ftt_l1_fill(INPUT(round), POWER_PAIR(round, 2 * round), FTT_TILE_BYTES);
+	ftt_l1_fill(OUTPUT(0), POWER_PAIR(0, 0), ROUNDS * FTT_TILE_BYTES);
+	await_thread(MATH);
+	for (enum thread thread = UNPACK; thread < THREADS; thread++)
+		give_order(thread, ORDER_ADD);
+	for (enum thread thread = UNPACK; thread < THREADS; thread++)
+		await_thread(thread);
+	for (u32 round = 0; round < ROUNDS; round++)
+		for (u32 at = 0; at < FTT_TILE_BYTES; at += SAMPLE_STRIDE)
+			if (ftt_word(OUTPUT(round) + at) != POWER_PAIR(round, 2 * round + 1))
+				return false;
+	return true;
 }
 
 bool health_check(void)
 {
-	ftt_word(FTT_DST_CLOCK_GATING) = 0;
-	await_step(DRAINED);
-	for (u32 round = 0; round < ROUNDS; round++)
-		ftt_l1_fill(INPUT(round), POWER_PAIR(2 * round), FTT_TILE_BYTES);
-	ftt_l1_fill(OUTPUT(0), 0, ROUNDS * FTT_TILE_BYTES);
-	signals->test_step = DRAINED;
-	await_step(COMPUTED);
-	for (u32 round = 0; round < ROUNDS; round++)
-		for (u32 at = 0; at < FTT_TILE_BYTES; at += SAMPLE_STRIDE)
-			if (ftt_word(OUTPUT(round) + at) != POWER_PAIR(2 * round + 1))
-				return false;
+	if (!unblock())
+		return false;
+	/* A kernel that gave back a bank it did not have can leave one that unblock() cannot reach. */
+	if (!adds_correctly()) {
+		reset_banks();
+		if (!adds_correctly())
+			return false;
+	}
+	for (enum thread thread = UNPACK; thread < THREADS; thread++)
+		give_order(thread, ORDER_SERVE);
 	return true;
 }

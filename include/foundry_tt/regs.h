@@ -9,8 +9,10 @@
 #define FTT_NOC_ARC		FTT_NOC_XY(8, 0)
 #define FTT_NOC_PCIE		FTT_NOC_XY(19, 24)
 
+#define FTT_FEATURES_OFF	0xffb12068	/* debug switches that change how Dst is used */
 #define FTT_SOFT_RESET		0xffb121b0
-#define FTT_SOFT_RESET_ALL	0x47800		/* the five processors; other bits do harm */
+#define FTT_SOFT_RESET_ALL	0x47800		/* the five processors */
+#define FTT_SOFT_RESET_BANKS	0x18000		/* who has SrcA's and SrcB's; other bits do harm */
 #define FTT_TRISC_RESET_PC(n)	(0xffb12228 + 4 * (n))
 #define FTT_TRISC_PC_OVERRIDE	0xffb12234	/* a bit for each */
 #define FTT_NCRISC_RESET_PC	0xffb12238
@@ -19,6 +21,7 @@
 #define FTT_ICACHE_INVALIDATE	0xffef02e4	/* a bit for each processor; not from NCRISC */
 
 #define FTT_CSR_CONFIG		0x7c0
+#define FTT_CSR_NO_PREDICTION	(1 << 1)
 #define FTT_CSR_NO_FUSION	(1 << 18)
 
 #define FTT_NIU(noc)		(0xffb20000 + 0x10000 * (noc))
@@ -45,10 +48,12 @@
 
 /* The coprocessor, from the TRISC that owns the thread. */
 #define FTT_TENSIX_MOP_CONFIG	0xffb80000
+#define FTT_TENSIX_REGISTER(n)	(0xffe00000 + 4 * (n))
 #define FTT_TENSIX_PUSH		0xffe40000
 #define FTT_TENSIX_THREAD_IDLE	0xffe80004
 #define FTT_TENSIX_MOP_IDLE	0xffe80008
 #define FTT_TENSIX_SEMAPHORE(n)	(0xffe80020 + 4 * (n))	/* store 0 to post, 1 to get */
 #define FTT_TENSIX_SEMAPHORES	8
+#define FTT_TENSIX_CONFIG(word)	(0xffef0000 + 4 * (word))
 
 #endif

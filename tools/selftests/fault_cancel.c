@@ -213,7 +213,6 @@ static bool has_no_group(struct drm_ftt_device_info info)
 /* With the chip paused, the cores miss their chance to stop and are reset wherever they are. */
 TEST(a_reset_in_mid_sequence_never_poisons_the_next_client, .needs = NEEDS_MODEL)
 {
-	sim("lenient on");
 	set_parameter("stop_timeout_ms", 1);
 	for (u32 i = 0; i < rounds(1, 30); i++) {
 		int fd = open_card();
@@ -223,21 +222,19 @@ TEST(a_reset_in_mid_sequence_never_poisons_the_next_client, .needs = NEEDS_MODEL
 
 		OK(tt_submit(&group, list, NULL, &seqno));
 		usleep(random_in(MAX_DELAY_US / 2, MAX_DELAY_US));
-		set_parameter("hw_timeout_ms", SHORT_HW_TIMEOUT_MS);
 		sim("pause");
 		OK(tt_group_destroy(&group));
 		usleep(5 * MAX_DELAY_US);
 		sim("resume");
 		EVENTUALLY(has_no_group(card_info(fd)));
 
-		/* One at a time, since those that are left need not form a rectangle. */
+		/* One at a time, so that each of them computes. */
 		for (u32 core = 0; core < 8; core++) {
 			group = new_group(fd, 1, 0);
 			check_matmul(&group);
 			problem_solve(&group, &(struct problem){ DRM_FTT_OP_RMS_NORM, 32, 0, 64 });
 		}
-		note("%u of 8 cores were quarantined", card_info(fd).quarantined_cores);
-		set_parameter("hw_timeout_ms", PATIENT_MS);
-		OK(tt_reset(fd));
+		CHECK_EQ(card_info(fd).quarantined_cores, 0);
+		close(fd);
 	}
 }

@@ -2,6 +2,8 @@
 /* Faults that cost one group its work, and at worst the card a core. */
 #include "fault.h"
 
+#include "kernels/forget.h"
+
 /* For kernels that never stop when asked, so the wait is always in vain. */
 #define NO_GRACE_MS	20
 
@@ -59,7 +61,7 @@ TEST(a_kernel_blocked_on_a_circular_buffer_stops_when_asked)
 	bystander_finish(bystander);
 }
 
-TEST(a_coprocessor_blocked_on_a_semaphore_is_drained, .needs = NEEDS_MODEL)
+TEST(a_coprocessor_blocked_on_a_semaphore_is_drained)
 {
 	struct bystander *bystander = bystander_start(0);
 
@@ -119,41 +121,67 @@ static void check_quarantined(const struct tt_group *lost, struct bystander *bys
 TEST(a_coprocessor_that_cannot_be_drained_is_quarantined, .needs = NEEDS_MODEL)
 {
 	struct bystander *bystander = bystander_start(0);
-	struct culprit culprit = new_culprit(open_card(), 1);
+	struct tt_group group = new_group(open_card(), 1, 0);
 
-	commit(&culprit, (struct misdeed_job){ AWAIT_SOURCES, DRM_FTT_TRISC1 });
-	EVENTUALLY(culprit.gate->reached);
 	set_parameter("stop_timeout_ms", NO_GRACE_MS);
-	set_parameter("hw_timeout_ms", SHORT_HW_TIMEOUT_MS);
 	kernel_log();
-	OK(tt_destroy(culprit.group.fd, culprit.group.handle));
-	EVENTUALLY(card_info(culprit.group.fd).quarantined_cores);
-	EVENTUALLY(strstr(kernel_log(), "is quarantined"));
-	check_quarantined(&culprit.group, bystander);
+	REFUSED(EXECUTE(&group, tt_op_run(new_program(group.fd, "forget"),
+					  ARGS(tt_arg(ON_ALL, ALL_AWAIT_OPERANDS)))),
+		EREMOTEIO, "returned 1");
+	CHECK(strstr(kernel_log(), "is quarantined"));
+	check_quarantined(&group, bystander);
+}
+
+TEST(math_that_waits_for_operands_times_out_and_is_freed)
+{
+	set_parameter("stop_timeout_ms", NO_GRACE_MS);
+	check_recovers((struct misdeed_job){ AWAIT_SOURCES, DRM_FTT_TRISC1 });
 }
 
 /* Every later sum would be of the tile before, and the kernel that did it has succeeded. */
-TEST(a_tile_left_in_the_coprocessor_never_reaches_the_next_client, .needs = NEEDS_MODEL)
+TEST(a_tile_left_in_the_coprocessor_never_reaches_the_next_client)
 {
-	struct bystander *bystander = bystander_start(0);
 	struct culprit culprit = new_culprit(open_card(), 1);
-	struct tt_group group;
 
 	commit(&culprit, (struct misdeed_job){ LEAVE_A_TILE, DRM_FTT_TRISC0 });
 	OK(outcome(&culprit));
 	OK(tt_destroy(culprit.group.fd, culprit.group.handle));
+	check_reusable(&culprit);
+}
+
+static u32 noc_x(const struct tt_group *group)
+{
+	return FIRST_X + group->x + (group->x < WEST_COLUMNS ? 0 : GAP_COLUMNS);
+}
+
+static void check_stuck(u32 word, u32 bits)
+{
+	struct bystander *bystander = bystander_start(0);
+	int fd = open_card();
+	struct tt_group lost = new_group(fd, 1, 0), group;
+
+	OK(tt_destroy(fd, lost.handle));
+	sim("fault core-config %u %u %u %u", noc_x(&lost), FIRST_Y + lost.y, word, bits);
 	kernel_log();
-	group = new_group(open_card(), 1, 0);
+	group = new_group(fd, 1, 0);
 	CHECK(strstr(kernel_log(), "computes wrongly"));
-	check_matmul(&group);
 	OK(tt_group_destroy(&group));
-	check_quarantined(&culprit.group, bystander);
+	check_quarantined(&lost, bystander);
+}
+
+TEST(the_health_check_notices_relu, .needs = NEEDS_MODEL)
+{
+	check_stuck(2, 1 << 2);
+}
+
+TEST(the_health_check_notices_accumulation_in_l1, .needs = NEEDS_MODEL)
+{
+	check_stuck(71, 1 << 19);
 }
 
 static void kill_core(const struct tt_group *group)
 {
-	sim("fault core-dead %u %u", FIRST_X + group->x + (group->x < WEST_COLUMNS ? 0 : GAP_COLUMNS),
-	    FIRST_Y + group->y);
+	sim("fault core-dead %u %u", noc_x(group), FIRST_Y + group->y);
 	set_parameter("hw_timeout_ms", SHORT_HW_TIMEOUT_MS);
 }
 

@@ -260,6 +260,8 @@ static bool access_csr(struct core *core, const struct instruction *in, u32 oper
 		*old = *cfg0;
 		*cfg0 = in->op == OP_CSRRW ? operand :
 			in->op == OP_CSRRS ? *old | operand : *old & ~operand;
+		if ((*old ^ *cfg0) & CFG0_NO_FUSION && !(*old & CFG0_NO_PREDICTION))
+			core_hazard(core, "instruction fusion is switched while branches are predicted");
 		if (*cfg0 & CFG0_NO_L0)
 			memory_fence(core);
 	} else if (number == CSR_CYCLE || number == CSR_MCYCLE) {
