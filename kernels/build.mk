@@ -4,9 +4,9 @@
 
 ops_brisc := reader.c stream.c move.c
 ops_ncrisc := $(ops_brisc)
-ops_trisc0 := unpack.c
-ops_trisc1 := math.c
-ops_trisc2 := pack.c
+ops_trisc0 := $(filter-out $(ops_brisc),$(notdir $(wildcard kernels/ops/*.c)))
+ops_trisc1 := $(ops_trisc0)
+ops_trisc2 := $(ops_trisc0)
 
 PRODUCT += $(FTT_PROCESSORS:%=$(FIRMWARE)/ops-%.elf)
 $(FIRMWARE)/ops-%.elf: $(wildcard kernels/ops/*) $(FTT_DEPS)

@@ -50,6 +50,12 @@ static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part
 /* A block is the tiles that fill a half of Dst. */
 #define for_each_block(at, count, total) for_each_piece(at, count, total, FTT_DST_TILES)
 
+/* Each op's code for all three TRISCs. It returns zero, or the code that fails the job. */
+#define FTT_OP(TYPE, name, BUNDLE) \
+	u32 op_##name(const struct ftt_op_plan *op, const struct part *part);
+#include <foundry_tt/ops.def>
+#undef FTT_OP
+
 void copy(const struct ftt_op_plan *op);
 void fill(const struct ftt_op_plan *op);
 

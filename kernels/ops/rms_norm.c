@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* TRISC1: each op's arithmetic, on the matrix and vector units. */
-#include <ftt/compute.h>
-
-#include "ops.h"
-
-DECLARE_PROTOCOL;
+/* RMS_NORM: each row over the root of its mean square. */
+#include "blocks.h"
 
 /* rms_norm keeps each row's scale in the upper half of Dst and outputs through the lower. */
 #define STATISTICS	1
@@ -19,46 +15,17 @@ DECLARE_PROTOCOL;
 
 enum vector_register { SUM, TERM, ROOT, SCRATCH, RECIPROCAL_N, EPSILON, HALF, BIAS };
 
-static void elementwise(const struct ftt_op_plan *op, const struct part *part)
-{
-	struct ftt_dst dst = ftt_math_init(2);
-
-	ftt_math_select(op->kernel == FTT_KERNEL_ADD ? FTT_MATH_ADD : FTT_MATH_MUL,
-			op->tiles.thin_rows);
-	for_each_block(at, count, part->columns) {
-		ftt_block_begin();
-		ftt_dst_acquire();
-		for (u32 tile = 0; tile < count; tile++) {
-			ftt_dst_select(dst.half, tile);
-			ftt_math();
-		}
-		ftt_dst_commit(&dst);
-	}
-}
-
-static void products(struct ftt_dst *dst, u32 rows, u32 kt)
+ftt_inline void squares(struct inputs *in, u32 tiles)
 {
 	ftt_block_begin();
-	ftt_dst_acquire();
-	for (u32 k = 0; k < kt; k++) {
-		for (u32 row = 0; row < rows; row++) {
-			ftt_dst_select(dst->half, row);
-			ftt_math();
-		}
-		ftt_release_a();
+	for (u32 n = 1; n <= tiles; n++) {
+		u32 tile = take(in, &in->a);
+
+		ftt_unpack(TT_SRC_A, tile);
+		ftt_unpack(TT_SRC_B, tile);
+		if (n % POP_INTERVAL == 0)
+			pop(in);
 	}
-	ftt_dst_commit(dst);
-}
-
-static void matmul(const struct ftt_tile_plan *plan, const struct part *part)
-{
-	struct ftt_dst dst = ftt_math_init(2);
-
-	ftt_math_select(plan->b_format == FTT_TILE_BFP4 ? FTT_MATH_MATMUL_BFP4 : FTT_MATH_MATMUL,
-			plan->thin_rows);
-	for_each_panel(panel, rows, plan, part)
-		for (u32 column = 0; column < part->columns; column++)
-			products(&dst, rows, plan->kt);
 }
 
 /* What follows SFPMAD may miss its result without a pause. */
@@ -159,18 +126,28 @@ static void rms_norm(const struct ftt_tile_plan *plan, const struct part *part)
 	}
 }
 
-u32 entry(const u32 *args)
+u32 op_rms_norm(const struct ftt_op_plan *op, const struct part *part)
 {
-	const struct ftt_op_plan *op = (const struct ftt_op_plan *)args[0];
-	struct part part;
+	const struct ftt_tile_plan *plan = &op->tiles;
 
-	if (!find_part(&op->tiles, &part))
-		return 0;
-	if (op->kernel == FTT_KERNEL_MATMUL)
-		matmul(&op->tiles, &part);
-	else if (op->kernel == FTT_KERNEL_RMS_NORM)
-		rms_norm(&op->tiles, &part);
-	else
-		elementwise(op, &part);
+	if (FTT_PROCESSOR == FTT_TRISC0) {
+		struct inputs in = open_inputs(plan, true);
+
+		for_each_panel(at, rows, plan, part) {
+			squares(&in, plan->nt);
+			pairs(&in, part->columns);
+		}
+	} else if (FTT_PROCESSOR == FTT_TRISC1) {
+		rms_norm(plan, part);
+	} else {
+		struct ftt_cb out = ftt_cb_open(FTT_CB_OUT);
+		struct ftt_dst dst = ftt_pack_init(1);
+
+		for_each_panel(at, rows, plan, part) {
+			/* The statistics are a block with nothing to pack. */
+			ftt_block_begin();
+			pack(&dst, &out, part->columns);
+		}
+	}
 	return 0;
 }
