@@ -37,17 +37,20 @@ static const struct argp argp = {
 	},
 	.parser = parse,
 	.args_doc = "[FILE]",
-	.doc = "Decode a crash dump. Without FILE, those in /sys/class/devcoredump, which needs root.",
+	.doc = "Decode a crash dump. Without FILE, those in /sys/class/devcoredump, which needs root.\v"
+	       "FILE may be -, for standard input.",
 };
 
 static void decode(const char *path)
 {
+	struct input input = { .path = path };
 	struct ftt_reason why;
 	size_t size;
-	void *data = read_file(path, MAX_DUMP_BYTES, "a dump", &size);
+	void *data = read_whole(&input, MAX_DUMP_BYTES, "a dump", &size);
 
 	if (dump_print(stdout, data, size, &why))
-		die("%s: %s", path, why.text);
+		die("%s: %s", input.name, why.text);
+	fclose(input.file);
 	free(data);
 }
 

@@ -7,14 +7,9 @@
 
 enum { KEY_AS = FIRST_LONG_KEY };
 
-struct request {
-	const char *path;
-	int processor;
-};
-
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
-	struct request *r = state->input;
+	struct image *r = state->input;
 
 	switch (key) {
 	case KEY_AS:
@@ -25,9 +20,9 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 			    arg);
 		return EINVAL;
 	case ARGP_KEY_ARG:
-		if (r->path)
+		if (r->input.path)
 			return ARGP_ERR_UNKNOWN;
-		r->path = arg;
+		r->input.path = arg;
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		usage_error(state, "expected an ELF file");
@@ -45,7 +40,7 @@ static const struct argp argp = {
 	},
 	.parser = parse,
 	.args_doc = "FILE",
-	.doc = "Check and describe a kernel image, without a card.",
+	.doc = "Check and describe a kernel image, without a card. FILE may be -, for standard input.",
 };
 
 /* One past the highest byte that the image loads or uses within a region. */
@@ -89,28 +84,26 @@ static void print_room(const struct ftt_elf *elf)
 
 int cmd_elf(int argc, char **argv)
 {
-	struct request r = { .processor = -1 };
-	struct ftt_elf elf;
-	size_t size;
-	void *blob;
+	struct image image = { .processor = -1 };
+	const struct ftt_elf *elf = &image.elf;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &r);
-	blob = read_image(r.path, &elf, r.processor, &size);
+	argp_parse(&argp, argc, argv, 0, NULL, &image);
+	read_image(&image.input);
 
-	printf("entry        %#x\n", elf.entry);
-	for (u32 i = 0; i < elf.count; i++) {
-		const struct ftt_segment *seg = &elf.segments[i];
+	printf("entry        %#x\n", elf->entry);
+	for (u32 i = 0; i < elf->count; i++) {
+		const struct ftt_segment *seg = &elf->segments[i];
 
 		printf("segment %u    %c%c%c executes at %#x, loads at %#x, %u bytes in the file, %u in memory\n",
 		       i, seg->flags & PF_R ? 'r' : '-', seg->flags & PF_W ? 'w' : '-',
 		       seg->flags & PF_X ? 'x' : '-', seg->address, seg->load_address,
 		       seg->file_bytes, seg->memory_bytes);
 	}
-	printf("load extent  %#x to %#x, holding %u bytes\n", elf.load_start, elf.load_end,
-	       elf.file_bytes);
-	if (ftt_elf_protocol(&elf))
-		printf("protocol     %u\n", ftt_elf_protocol(&elf));
-	print_room(&elf);
-	free(blob);
+	printf("load extent  %#x to %#x, holding %u bytes\n", elf->load_start, elf->load_end,
+	       elf->file_bytes);
+	if (ftt_elf_protocol(elf))
+		printf("protocol     %u\n", ftt_elf_protocol(elf));
+	print_room(elf);
+	free(image.blob);
 	return EXIT_SUCCESS;
 }

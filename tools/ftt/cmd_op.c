@@ -7,13 +7,15 @@
 
 #define DEFAULT_CORES	8
 #define DEFAULT_EPSILON	1e-5f
+/* An elementwise op pads its last row, which is at most this long. */
+#define MAX_PADDING	(NPY_MAX_ELEMENTS / DRM_FTT_MAX_DIM)
 
 enum { KEY_WEIGHTS = FIRST_LONG_KEY, KEY_EPS };
 
 struct array {
-	const char *path;
-	FILE *file;
+	struct input input;
 	struct npy_header header;
+	float *values;
 	/* How the card sees it. */
 	u64 rows, columns;
 	enum drm_ftt_format format;
@@ -23,7 +25,7 @@ struct array {
 struct request {
 	const struct kind *kind;
 	struct array a, b, out;
-	const char *weights, *eps;
+	const char *out_path, *weights, *eps;
 	float epsilon;
 };
 
@@ -52,9 +54,9 @@ static const char *const format_names[] = {
 static void parse_word(struct request *r, const char *word, struct argp_state *state)
 {
 	if (state->arg_num == 1) {
-		r->a.path = word;
+		r->a.input.path = word;
 	} else if (state->arg_num == 2) {
-		r->b.path = word;
+		r->b.input.path = word;
 	} else if (state->arg_num) {
 		usage_error(state, "'%s' is one file too many", word);
 	} else {
@@ -83,7 +85,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case 'o':
-		r->out.path = arg;
+		r->out_path = arg;
 		return 0;
 	case KEY_WEIGHTS:
 		r->weights = arg;
@@ -99,7 +101,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		parse_word(r, arg, state);
 		return 0;
 	case ARGP_KEY_END:
-		if (!r->b.path || !r->out.path || !*r->out.path)
+		if (!r->b.input.path || !r->out_path || !*r->out_path)
 			usage_error(state, "expected an op, two .npy files and -o OUT.npy");
 		else if (r->b.format != DRM_FTT_FORMAT_BF16 && r->kind->type != DRM_FTT_OP_MATMUL)
 			usage_error(state, "--weights %s is only for matmul", r->weights);
@@ -122,23 +124,33 @@ static const struct argp argp = {
 	.parser = parse,
 	.args_doc = "add|mul|matmul|rms_norm A.npy B.npy -o OUT.npy",
 	.doc = "Run one op on the card, in bf16. For rms_norm, B is gamma.\v"
-	       "Without --cores it takes as many as the work can use, up to 8.",
+	       "Without --cores it takes as many as the work can use, up to 8. "
+	       "The name - stands for standard input or output.",
 	.children = job_children,
 };
 
-/* The last axis gives the columns, and all the others together the rows. */
-static void open_input(struct array *array)
+static void read_values(struct array *array)
 {
+	struct ftt_reason why;
+
+	array->values = need(calloc(array->header.count + MAX_PADDING, sizeof(float)));
+	if (npy_read_data(array->input.file, &array->header, array->values, &why))
+		die("%s: %s", array->input.name, why.text);
+}
+
+/* The last axis gives the columns, and all the others together the rows. */
+static void read_array(struct input *input)
+{
+	struct array *array = container_of(input, struct array, input);
 	const struct npy_shape *shape = &array->header.shape;
 	struct ftt_reason why;
 
-	array->file = fopen(array->path, "re");
-	if (!array->file)
-		die("%s: %m", array->path);
-	if (npy_read_header(array->file, &array->header, &why))
-		die("%s: %s", array->path, why.text);
+	if (npy_read_header(input->file, &array->header, &why))
+		die("%s: %s", input->name, why.text);
 	array->columns = shape->dims ? shape->length[shape->dims - 1] : 1;
 	array->rows = array->header.count / array->columns;
+	if (input->is_stream)
+		read_values(array);
 }
 
 static void mismatch(const struct request *r, const char *rule)
@@ -146,8 +158,8 @@ static void mismatch(const struct request *r, const char *rule)
 	char a[NPY_TEXT_BYTES], b[NPY_TEXT_BYTES];
 
 	die("shape mismatch: %s is %s and %s is %s, but %s needs %s",
-	    r->a.path, npy_format_shape(a, &r->a.header.shape),
-	    r->b.path, npy_format_shape(b, &r->b.header.shape), r->kind->name, rule);
+	    r->a.input.name, npy_format_shape(a, &r->a.header.shape),
+	    r->b.input.name, npy_format_shape(b, &r->b.header.shape), r->kind->name, rule);
 }
 
 static void lay_out_like(struct array *array, const struct array *other)
@@ -204,16 +216,11 @@ static u64 tiled_bytes(const struct array *array)
 
 	if (array->rows > DRM_FTT_MAX_DIM || array->columns > DRM_FTT_MAX_DIM)
 		die("%s: too large: %llu x %llu, and the limit is %u each way",
-		    array->path, array->rows, array->columns, DRM_FTT_MAX_DIM);
+		    array->input.name, array->rows, array->columns, DRM_FTT_MAX_DIM);
 	if (bytes > DRM_FTT_MAX_HOST_BYTES)
 		die("%s: too large: %llu bytes as tiles, and the limit is %llu",
-		    array->path, bytes, DRM_FTT_MAX_HOST_BYTES);
+		    array->input.name, bytes, DRM_FTT_MAX_HOST_BYTES);
 	return bytes;
-}
-
-static float *alloc_floats(const struct array *array)
-{
-	return need(calloc(array->rows, array->columns * sizeof(float)));
 }
 
 static void make_buffers(int fd, struct array *array)
@@ -222,22 +229,21 @@ static void make_buffers(int fd, struct array *array)
 
 	if (tt_buffer_create(fd, &array->card, bytes, DRM_FTT_PLACE_INTERLEAVED, 0) ||
 	    tt_buffer_create(fd, &array->host, bytes, DRM_FTT_PLACE_HOST, 0))
-		die("%s: cannot make a buffer for it: %s", array->path, tt_error());
+		die("%s: cannot make a buffer for it: %s", array->input.name, tt_error());
 }
 
 /* Returns the op that finishes the upload. */
 static struct drm_ftt_op stage_input(struct array *array)
 {
-	float *values = alloc_floats(array);
-	struct ftt_reason why;
+	float *values;
 
-	if (npy_read_data(array->file, &array->header, values, &why))
-		die("%s: %s", array->path, why.text);
-	fclose(array->file);
+	if (!array->values)
+		read_values(array);
+	values = array->values;
 	for (u64 i = 0; array->format != DRM_FTT_FORMAT_BF16 && i < array->header.count; i++)
 		if (!isfinite(values[i]))
 			die("%s: element %llu is %f, which %s cannot hold",
-			    array->path, i, values[i], format_names[array->format]);
+			    array->input.name, i, values[i], format_names[array->format]);
 
 	check(tt_tilize(array->host.data, array->format, values, array->rows, array->columns,
 			array->columns), "convert to tiles");
@@ -247,7 +253,7 @@ static struct drm_ftt_op stage_input(struct array *array)
 
 static void save_output(const struct array *array, const struct output *output)
 {
-	float *values = alloc_floats(array);
+	float *values = need(calloc(array->rows, array->columns * sizeof(float)));
 	char header[NPY_TEXT_BYTES];
 
 	check(tt_untilize(values, array->format, array->host.data, array->rows, array->columns,
@@ -296,12 +302,12 @@ int cmd_op(int argc, char **argv)
 	int fd;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &r);
-	open_input(&r.a);
-	open_input(&r.b);
+	prepare_output(&output, r.out_path);
+	r.out.input.name = output.name;
+	read_inputs((struct input *[]){ &r.a.input, &r.b.input }, 2, read_array);
 	r.kind->shape(&r);
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
 		tiled_bytes(arrays[i]);
-	prepare_output(&output, r.out.path);
 
 	fd = open_card();
 	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)

@@ -79,6 +79,7 @@ static const struct argp argp = {
 	},
 	.parser = parse,
 	.doc = "Run a program, on one core unless --cores says otherwise. Needs CAP_SYS_RAWIO.\v"
+	       "A FILE may be -, for standard input. "
 	       "What the kernels log in the last run goes to standard output.",
 	.children = job_children,
 };
@@ -101,11 +102,30 @@ static void print_log(const struct drm_ftt_log *shared, u32 core, u32 processor)
 		    ftt_processor_name(processor), log.length - sizeof(log.text));
 }
 
+static u32 read_images(const struct request *r, struct drm_ftt_image *images)
+{
+	struct input *inputs[DRM_FTT_PROCESSORS];
+	struct image files[DRM_FTT_PROCESSORS];
+	u32 count = 0;
+
+	for (int i = 0; i < DRM_FTT_PROCESSORS; i++) {
+		if (!r->paths[i])
+			continue;
+		files[count] = (struct image){ .input.path = r->paths[i], .processor = i };
+		inputs[count] = &files[count].input;
+		count++;
+	}
+	read_inputs(inputs, count, read_image);
+	for (u32 i = 0; i < count; i++)
+		images[i] = tt_image(files[i].processor, files[i].blob, files[i].size);
+	return count;
+}
+
 int cmd_run(int argc, char **argv)
 {
 	struct drm_ftt_image images[DRM_FTT_PROCESSORS];
 	const struct drm_ftt_log *logs;
-	u32 count = 0, program, slots;
+	u32 count, program, slots;
 	struct request r = {};
 	struct tt_buffer log;
 	struct tt_group group;
@@ -114,16 +134,7 @@ int cmd_run(int argc, char **argv)
 	int fd;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &r);
-	for (int i = 0; i < DRM_FTT_PROCESSORS; i++) {
-		struct ftt_elf elf;
-		size_t size;
-		void *blob;
-
-		if (!r.paths[i])
-			continue;
-		blob = read_image(r.paths[i], &elf, i, &size);
-		images[count++] = tt_image(i, blob, size);
-	}
+	count = read_images(&r, images);
 
 	fd = open_card();
 	check(tt_program_create(fd, TT_ARRAY(images, count), &program), "load the program");

@@ -105,15 +105,15 @@ static void draw_client(const struct client *client)
 	else
 		draw(A_NORMAL, " %7u %-10u", client->pid, client->uid);
 	draw(A_NORMAL, " %5u", client->cores);
-	if (!client->visible) {
-		draw(A_NORMAL, " %5s %6s %6s %6s  (hidden)\n", "-", "-", "-", "-");
-		return;
+	if (client->visible) {
+		draw(A_NORMAL, " %4.0f%%", 100 * MIN(client->busy, 1));
+		draw_bytes(client->dram_bytes);
+		draw_bytes(client->l1_bytes);
+		draw_bytes(client->host_bytes);
+	} else {
+		draw(A_NORMAL, " %5s %6s %6s %6s", "-", "-", "-", "-");
 	}
-	draw(A_NORMAL, " %4.0f%%", 100 * MIN(client->busy, 1));
-	draw_bytes(client->dram_bytes);
-	draw_bytes(client->l1_bytes);
-	draw_bytes(client->host_bytes);
-	draw(A_NORMAL, "  %s\n", client->id ? client->name : "(kernel)");
+	draw(A_NORMAL, "  %s\n", client->pid ? client->name : client->id ? "(hidden)" : "(kernel)");
 }
 
 static void draw_card(const struct sample *sample, const struct card_sample *card)

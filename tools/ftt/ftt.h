@@ -11,6 +11,8 @@
 
 #define EXIT_USAGE	2
 
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
 /* Keys of options that have no short form start here. */
 #define FIRST_LONG_KEY	256
 
@@ -26,11 +28,13 @@ int cmd_top(int argc, char **argv);
 
 /* text.c */
 char *printable(const char *text, size_t length);
+__printf(1, 0) char *format_list(const char *fmt, va_list args);
 __printf(1, 2) char *format(const char *fmt, ...);
 __printf(1, 2) void say(const char *fmt, ...);
 void *need(void *allocated);
 
-#define die(...)	do { say(__VA_ARGS__); exit(EXIT_FAILURE); } while (0)
+/* The lock holds back any other thread that fails meanwhile. */
+#define die(...)	do { flockfile(stderr); say(__VA_ARGS__); exit(EXIT_FAILURE); } while (0)
 
 /* A fixed-size field that need not end in a NUL. */
 #define PRINTABLE(field) printable(field, strnlen(field, sizeof(field)))
@@ -79,15 +83,39 @@ void check(int err, const char *what);
 void lease_cores(int fd, struct tt_group *group, u32 cores);
 char *run_op(const struct tt_group *group, const struct drm_ftt_op *op);
 
-/* file.c */
-struct output {
-	const char *name;
-	char *target;		/* after symbolic links; NULL for a device or a pipe */
-	mode_t mode;
+/* input.c */
+struct input {
+	const char *path;
+	const char *name;	/* for messages */
+	FILE *file;
+	bool is_stream;		/* it cannot wait to be read later */
 };
 
-void *read_file(const char *path, size_t limit, const char *what, size_t *size);
-void *read_image(const char *path, struct ftt_elf *elf, int processor, size_t *size);
+struct image {
+	struct input input;
+	int processor;		/* whose rules it must obey, or -1 */
+	void *blob;
+	size_t size;
+	struct ftt_elf elf;
+};
+
+void read_inputs(struct input *const *inputs, size_t count, void (*read)(struct input *input));
+void *read_whole(struct input *input, size_t limit, const char *what, size_t *size);
+void read_image(struct input *input);
+__printf(1, 2) char *read_line(const char *fmt, ...);
+
+/* output.c */
+struct output {
+	const char *name;
+	int fd;			/* the descriptor that it names, or -1 */
+	char *path;		/* after symbolic links */
+	char *directory;
+	bool replace;		/* by a new file with the mode and owner below */
+	mode_t mode;
+	uid_t uid;
+	gid_t gid;
+};
+
 void prepare_output(struct output *output, const char *path);
 void write_output(const struct output *output, const char *header, size_t header_bytes,
 		  const void *data, size_t bytes);

@@ -209,6 +209,7 @@ int sample_update(struct sample *sample, struct family *family)
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	now.seconds = time.tv_sec + time.tv_nsec / 1e9;
 	err = err ?: family_ask(family, FOUNDRY_TT_CMD_CLIENT_GET, NLM_F_DUMP, add_client, &update);
+	find_holders(&now);
 	release(sample);
 	*sample = now;
 	return err;

@@ -19,8 +19,9 @@ struct client {
 	u32 card;
 	u64 id;
 	char mark;		/* or NUL, without cores */
-	bool visible;		/* the rest, but for the cores, is known */
-	u32 pid;
+	bool visible;		/* its memory and busy time are known */
+	bool held;		/* the process below is known to hold the file */
+	u32 pid;		/* or zero, if no process may be shown */
 	u32 uid;
 	char *name;
 	u32 cores;
@@ -54,5 +55,6 @@ struct sample {
 };
 
 int sample_update(struct sample *sample, struct family *family);
+void find_holders(struct sample *sample);
 
 #endif

@@ -60,7 +60,7 @@ char *printable(const char *text, size_t length)
 	return copy;
 }
 
-static __printf(1, 0) char *format_list(const char *fmt, va_list args)
+char *format_list(const char *fmt, va_list args)
 {
 	char *text;
 

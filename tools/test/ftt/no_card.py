@@ -92,10 +92,31 @@ def mismatched_shapes_are_named(op: str, a: tuple[int, ...], b: tuple[int, ...])
     "a directory as input": (".", "c.npy", r"\.: Is a directory"),
     "a directory as output": ("a.npy", ".", "is a directory"),
     "an output in no directory": ("a.npy", "no/c.npy", "no/c.npy: cannot write"),
+    "a closed descriptor as output": ("a.npy", "/dev/fd/3", "/dev/fd/3: No such file"),
+    "a loop of links as output": ("a.npy", "loop", "loop: Too many levels"),
 })
 def a_bad_path_is_named(b: str, out: str, says: str) -> None:
     Path("a.npy").write_bytes(GOOD)
+    os.symlink("loop", "loop")
     ftt("op", "add", "a.npy", b, "-o", out, status=1, says=says)
+
+
+@case
+def misuse_of_the_standard_streams_is_named() -> None:
+    Path("a.npy").write_bytes(GOOD)
+    ftt("op", "add", "-", "-", "-o", "-", input=GOOD, status=1, says="input is named twice")
+    ftt("op", "add", "-", "a.npy", "-o", "-", input=b"1,2", status=1, says="standard input: not a")
+    with open("a.npy", "rb") as file:
+        ftt("op", "add", "-", "a.npy", "-o", "/dev/stdin", stdin=file, status=1,
+            says="not open for writing")
+    assert Path("a.npy").read_bytes() == GOOD
+
+
+@case
+def a_bad_pipe_is_refused_while_the_other_has_no_writer() -> None:
+    os.mkfifo("a.npy")
+    ftt("op", "add", "a.npy", "-", "-o", "c.npy", input=b"1,2,3", status=1, says="not a .npy",
+        timeout=60)
 
 
 @case
@@ -145,6 +166,20 @@ def an_image_parses_but_does_not_place(text: int, size: int, load: int, processo
 
 
 @case
+def images_come_from_standard_input_and_from_fifos_in_any_order() -> None:
+    link(BRISC_SLAB, 4, BRISC_SLAB + 4)
+    assert ftt("elf", "-", input=Path("k.elf").read_bytes()) == ftt("elf", "k.elf")
+    os.mkfifo("first")
+    os.mkfifo("second")
+    writer = subprocess.Popen(["sh", "-c", "exec cat k.elf >second"])
+    try:
+        ftt("run", "--brisc=first", "--ncrisc=second", status=1, says="second: .*ncrisc slab",
+            timeout=60)
+    finally:
+        writer.kill()
+
+
+@case
 def what_is_no_image_is_refused() -> None:
     link(BRISC_SLAB, 4, BRISC_SLAB + 4, "-march=rv32imc")
     ftt("elf", "k.elf", status=1, says="compressed")
@@ -177,7 +212,7 @@ def patched(offset: int, *words: int) -> bytes:
 
 @case
 def a_dump_of_version_1_is_decoded() -> None:
-    assert ftt("dump", "/dev/stdin", input=DUMP) == DECODED
+    assert ftt("dump", "/dev/stdin", input=DUMP) == ftt("dump", "-", input=DUMP) == DECODED
 
 
 @case

@@ -3,13 +3,15 @@
 import hashlib
 import io
 import os
+import socket
 import stat
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness import case, ftt, main, table
+from harness import FTT, case, ftt, main, table
 
 BOUNDS = {"bf16": 0.004, "bfp8": 0.012, "bfp4": 0.14}
 RANDOM_CASES = 200 if os.environ.get("FTT_LONG") == "1" else 12
@@ -111,14 +113,87 @@ def pipes_work_and_a_short_one_is_refused() -> None:
     check(x + y, path=io.BytesIO(os.read(source, 65536)))
 
 
+@table({
+    "a dash": ("-", "ab"),
+    "/dev/stdout, appending": ("/dev/stdout", "ab"),
+    "/dev/stdout, at its offset": ("/dev/stdout", "wb"),
+    "/dev/fd/1": ("/dev/fd/1", "wb"),
+    "the thread's descriptor": ("/proc/thread-self/fd/1", "wb"),
+    "a link to a descriptor": ("link", "wb"),
+    "another process's descriptor": ("/proc/{pid}/fd/{fd}", "ab"),
+    "a file that has no name": ("/dev/stdout", "wb", True),
+})
+def an_open_file_is_written_through(name: str, mode: str, unlink: bool = False) -> None:
+    x, y = save_inputs((40, 40), (40, 40))
+    os.symlink("/dev/stdout", "link")
+    with open("log", mode, buffering=0) as log, open("log", "rb") as reader:
+        if unlink:
+            os.remove("log")
+        log.write(b"before")
+        subprocess.check_call([FTT, "op", "add", *FILES[:3],
+                               name.format(pid=os.getpid(), fd=log.fileno())], stdout=log)
+        log.write(b"after")
+        assert unlink or os.path.samestat(os.stat("log"), os.fstat(log.fileno()))
+        assert reader.read(6) == b"before"
+        check(x + y, path=reader)
+        assert reader.read() == b"after"
+    assert os.path.islink("/dev/stdout") and len(os.listdir()) == 4 - unlink
+
+
 @case
-def an_input_is_replaced_through_a_link_and_keeps_its_mode() -> None:
+def two_arrays_come_down_a_socket_and_the_result_goes_back() -> None:
+    x, y = save_inputs((40, 40), (40, 40))
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(Path("a.npy").read_bytes() + Path("b.npy").read_bytes())
+        subprocess.check_call([FTT, "op", "matmul", "-", "-", "-o", "/dev/stdout"],
+                              stdin=theirs, stdout=theirs, timeout=120)
+        check(x @ y, path=io.BytesIO(ours.recv(65536)))
+
+
+@table({
+    "in order": ("cat a.npy >a; cat b.npy >b",),
+    "the second first": ("cat b.npy >b; cat a.npy >a",),
+    "both open throughout": ("exec 3>a 4>b; cat a.npy >&3; cat b.npy >&4",),
+    "a half at a time": ("{ head -c 90000 a.npy; cat b.npy >b; tail -c +90001 a.npy; } >a",),
+})
+def one_writer_fills_two_fifos(script: str) -> None:
+    """Each array is larger than a pipe. The writer then reads the result from a third."""
+    x, y = save_inputs((200, 200), (200, 200))
+    for fifo in "abc":
+        os.mkfifo(fifo)
+    writer = subprocess.Popen(["sh", "-c", f"{script}; cat c >c.npy"])
+    try:
+        ftt("op", "add", "a", "b", "-o", "c", timeout=120)
+        writer.wait(120)
+    finally:
+        writer.kill()
+    check(x + y)
+
+
+@case
+def a_link_to_nothing_and_a_mounted_file_stay_what_they_are() -> None:
+    x, y = save_inputs((40, 40), (40, 40))
+    os.mkdir("d")
+    os.symlink("new.npy", "d/link")
+    ftt("op", "add", *FILES[:3], "d/link")
+    check(x + y, path="d/new.npy")
+    Path("c.npy").touch()
+    subprocess.check_call(["unshare", "-m", "sh", "-ec", 'mount --bind d/new.npy c.npy; "$@"', "-",
+                           FTT, "op", "mul", *FILES])
+    check(x * y, path="d/link")
+
+
+@case
+def an_input_is_replaced_through_a_link_and_keeps_its_mode_and_owner() -> None:
     x, y = save_inputs((40, 40), (40, 40))
     os.chmod("a.npy", 0o640)
+    os.chown("a.npy", 12, 34)
     os.symlink("a.npy", "c.npy")
     ftt("op", "add", *FILES)
     check(x + y, path="a.npy")
     assert os.path.islink("c.npy") and stat.S_IMODE(os.stat("a.npy").st_mode) == 0o640
+    assert (os.stat("a.npy").st_uid, os.stat("a.npy").st_gid) == (12, 34)
     assert len(os.listdir()) == 3
 
 

@@ -351,6 +351,33 @@ def top_shows_two_busy_clients() -> None:
         assert re.search(rf"(?m)^\w +{one['pid']} root +6 .*{re.escape(ESCAPED)}$", ftt("top"))
 
 
+@table({
+    "exits": ("", True),
+    "exits and is not reaped": ("", False),
+    "closes it and lives on": ("exec sleep 600 3<&-", False),
+})
+def top_shows_the_holder_when_the_opener(then: str, reap: bool) -> None:
+    holder = for_anyone("/usr/bin/sleep", NASTY)
+    script = f'exec 3<>/dev/accel/accel0; "$@" 600 >&- & echo $!; {then}'
+    with subprocess.Popen(["sh", "-c", script, "-", *AS_NOBODY, holder], stdout=subprocess.PIPE,
+                          start_new_session=True) as opener:
+        try:
+            pid = int(next_line(opener))
+            if reap:
+                opener.wait()
+            until(lambda: Path(f"/proc/{pid}/comm").read_bytes() == NASTY + b"\n" and
+                  not os.path.exists(f"/proc/{opener.pid}/fd/3"))
+            row = rf"(?m)^ +{pid} nobody +0 .*  {re.escape(ESCAPED)}$"
+            assert re.search(row, ftt("top")), ftt("top")
+            program = copy_of_ftt()
+            assert re.search(row, ftt("top", user=NOBODY, group=NOBODY, executable=program))
+            screen = ftt("top", user=NOBODY - 1, executable=program)
+            assert re.search(r"(?m)^ +- - +0 .*\(hidden\)$", screen), screen
+        finally:
+            os.killpg(opener.pid, signal.SIGKILL)
+    until(lambda: not clients())
+
+
 @case
 def top_follows_the_size_of_its_terminal() -> None:
     if len(info()["cards"]) < 2:
