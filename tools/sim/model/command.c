@@ -252,13 +252,15 @@ static int stats(struct call *call)
 		     " dram_write_bytes=%" PRIu64 " dram_read_bytes_noc0=%" PRIu64
 		     " dram_read_bytes_noc1=%" PRIu64 " dram_millibytes_per_clock=%u"
 		     " host_read_bytes=%" PRIu64 " host_write_bytes=%" PRIu64
-		     " multicasts=%" PRIu64 " instructions=%" PRIu64 " brisc_wait=%" PRIu64
+		     " multicasts=%" PRIu64 " crowded_multicasts=%" PRIu64
+		     " instructions=%" PRIu64 " brisc_wait=%" PRIu64
 		     " max_in_flight=%u tiles_moving=%u running_tiles=%u aiclk=%u resident_bytes=%"
 		     PRIu64,
 		     now - s->since, s->matrix_busy, s->dram_read_bytes[0] + s->dram_read_bytes[1],
 		     s->dram_write_bytes, s->dram_read_bytes[0], s->dram_read_bytes[1],
 		     board_banks() * DRAM_MB_PER_SECOND * 1000 / AICLK_BUSY_MHZ,
-		     s->host_read_bytes, s->host_write_bytes, s->multicasts, s->instructions,
+		     s->host_read_bytes, s->host_write_bytes, s->multicasts,
+		     s->crowded_multicasts, s->instructions,
 		     s->brisc_wait, s->max_in_flight, moving, running, chip.aiclk_mhz,
 		     resident_bytes());
 }

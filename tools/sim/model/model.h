@@ -98,6 +98,7 @@ struct stats {
 	u64 host_read_bytes;
 	u64 host_write_bytes;
 	u64 multicasts;
+	u64 crowded_multicasts;
 	u64 instructions;
 	u64 brisc_wait;
 	u32 max_in_flight;

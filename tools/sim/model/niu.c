@@ -54,6 +54,8 @@ static bool decode_control(struct request *r, const u32 *slot)
 	r->multicast = control & CONTROL_MULTICAST;
 	r->include_self = control & CONTROL_INCLUDE_SELF;
 	r->reserve_path = r->multicast && control & CONTROL_RESERVE_PATH;
+	r->any_buddy = !(control & CONTROL_STATIC_VC);
+	r->channel = r->any_buddy ? 0 : field(control, CONTROL_VC_CLASS | CONTROL_VC_BUDDY);
 	r->id = field(slot[TAG], TAG_ID);
 	if (control & (CONTROL_INLINE | CONTROL_LINKED))
 		return noc_hazard(&r->origin, "inline or linked NoC command %#x", control);

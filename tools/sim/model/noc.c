@@ -1,166 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Carries transfers over the two tori and through DRAM and PCIe, charging for each link.
+ * What NIUs do with a transfer: send its request, serve it at the far end, and take the response.
  *
- * Packets with data queue at every link. Requests and acknowledgements, which
- * are one flit on channels of their own, pass them. Bytes are copied from the
- * source at the moment they land: the latest that a correct program must allow for.
+ * An NIU that cannot serve a request yet leaves it in the router, where it holds up those behind
+ * it. Bytes are copied from the source at the moment they land: the latest that a correct program
+ * must allow for.
  */
 #include "tile.h"
 #include "timing.h"
+#include "transfer.h"
 
-/* Memories are booked in fractions of a clock. */
-#define TICKS_PER_CLOCK		1024ULL
-#define DRAM_TICKS_PER_KIB	(TICKS_PER_CLOCK * KIB * AICLK_BUSY_MHZ * 100 / \
-				 (DRAM_MB_PER_SECOND * DRAM_EFFICIENCY_PERCENT))
-#define PCIE_TICKS_PER_KIB	(TICKS_PER_CLOCK * KIB / PCIE_BYTES_PER_CLOCK)
-#define BYTES_PER_EFFORT	512
+#define BYTES_PER_EFFORT 512
 
-enum { LINK_X, LINK_Y, LINK_IN, LINK_OUT, LINKS };
+static LIST_HEAD(, transfer) transfers;
 
-struct packet {
-	LIST_ENTRY(packet) link;
-	struct event event;
-	void (*step)(struct packet *packet);
-	/* The packet that the NIU sent: itself, unless it is a branch of a multicast. */
-	struct packet *root;
-	u32 branches;
-	struct request request;
-	struct place at, to;
-	u32 noc, flits;
-	u64 issued;
-};
+/* Each tile as the target of requests. */
+static struct target {
+	u32 reads[NOCS];	/* taken, and not yet answered in full */
+	u64 port_free[NOCS];	/* in ticks */
+	u64 atomic_free;
+} targets[GRID_WIDTH][GRID_HEIGHT];
 
-static LIST_HEAD(, packet) packets;
-
-static struct {
-	u64 link[NOCS][GRID_WIDTH][GRID_HEIGHT][LINKS];
-	u64 bank[DRAM_BANKS];
-	u64 pcie[2];
-} free_at;
-
-static void discard(struct packet *p)
+static struct target *target_of(const struct transfer *t)
 {
-	LIST_REMOVE(p, link);
-	free(p);
+	return &targets[t->request.remote.place.x][t->request.remote.place.y];
+}
+
+static void discard(struct transfer *t)
+{
+	LIST_REMOVE(t, link);
+	free(t);
 }
 
 void noc_reset(void)
 {
-	while (!LIST_EMPTY(&packets))
-		discard(LIST_FIRST(&packets));
-	memset(&free_at, 0, sizeof(free_at));
+	while (!LIST_EMPTY(&transfers))
+		discard(LIST_FIRST(&transfers));
+	memset(targets, 0, sizeof(targets));
+	router_reset();
+	multicast_reset();
+	gddr_reset();
+	hostlink_reset();
 }
 
-/* A packet caught in a wedged NoC stays where it is until the reset. */
+/* A transfer caught in a wedged NoC stays where it is until the reset. */
 static void fire(struct event *event)
 {
-	struct packet *p = container_of(event, struct packet, event);
+	struct transfer *t = container_of(event, struct transfer, event);
 
 	if (!chip.wedged)
-		p->step(p);
+		t->step(t);
 }
 
-static void then(struct packet *p, void (*step)(struct packet *packet), u64 time)
+void transfer_then(struct transfer *t, void (*step)(struct transfer *transfer), u64 time)
 {
-	p->step = step;
-	sched_at(&p->event, time);
+	t->step = step;
+	sched_at(&t->event, time);
 }
 
-static struct packet *spawn(const struct packet *like)
+struct transfer *transfer_branch(const struct transfer *like)
 {
-	struct packet *p = must_have(malloc(sizeof(*p)));
+	struct transfer *t = must_have(malloc(sizeof(*t)));
 
-	*p = *like;
-	p->event = (struct event){ .fire = fire };
-	p->root = like->root ?: p;
-	p->root->branches++;
-	LIST_INSERT_HEAD(&packets, p, link);
-	return p;
+	*t = *like;
+	t->event = (struct event){ .fire = fire };
+	t->root = like->root ?: t;
+	t->root->branches++;
+	LIST_INSERT_HEAD(&transfers, t, link);
+	return t;
 }
 
-static void finish(struct packet *p)
+void transfer_finish(struct transfer *t)
 {
 	static const char *const kinds[] = { "read", "atomic", "write" };
-	struct packet *root = p->root;
+	struct transfer *root = t->root;
 	const struct request *r = &root->request;
 
-	if (p != root)
-		discard(p);
+	if (t != root)
+		discard(t);
 	if (--root->branches)
 		return;
 	r->niu->in_flight--;
-	trace_transfer(&r->origin, r->multicast ? "multicast" : kinds[r->kind], root->noc, r->size,
+	r->niu->writes -= r->kind == TRANSFER_WRITE && r->acknowledged;
+	trace_transfer(&r->origin, r->multicast ? "multicast" : kinds[r->kind], r->niu->noc, r->size,
 		       root->issued);
 	discard(root);
 }
 
-static u32 hops(u32 noc, struct place from, struct place to)
+static u32 data_flits(const struct request *r)
 {
-	int way = noc ? -1 : 1;
-
-	return (way * (to.x - from.x) + GRID_WIDTH) % GRID_WIDTH +
-	       (way * (to.y - from.y) + GRID_HEIGHT) % GRID_HEIGHT;
+	return 1 + howmany(r->local_address % FLIT_BYTES + r->size, FLIT_BYTES);
 }
 
-static u32 one_flit_latency(u32 noc, struct place from, struct place to)
+static void complete(struct transfer *t)
 {
-	return 2 * CLOCKS_NIU_LINK + CLOCKS_HOP * hops(noc, from, to);
-}
-
-/* Books a link at the packet's router, and returns when its first flit goes. */
-static u64 book(struct packet *p, u32 link, u64 earliest)
-{
-	u64 *free = &free_at.link[p->noc][p->at.x][p->at.y][link];
-	u64 start = later(earliest, *free);
-
-	*free = start + p->flits;
-	return start;
-}
-
-static void hop(struct packet *p, u32 link, void (*step)(struct packet *packet))
-{
-	u64 start = book(p, link, now);
-	int way = p->noc ? -1 : 1;
-
-	if (link == LINK_X)
-		p->at.x = (p->at.x + way + GRID_WIDTH) % GRID_WIDTH;
-	else
-		p->at.y = (p->at.y + way + GRID_HEIGHT) % GRID_HEIGHT;
-	then(p, step, start + CLOCKS_HOP);
-}
-
-static u64 book_memory(u64 *free, u32 bytes, u64 ticks_per_kib)
-{
-	*free = later(*free, now * TICKS_PER_CLOCK) +
-		roundup(bytes, FLIT_BYTES) * ticks_per_kib / KIB;
-	return howmany(*free, TICKS_PER_CLOCK);
-}
-
-/* When the remote memory has done its part of a request that reaches it now. */
-static u64 serve(const struct packet *p)
-{
-	const struct request *r = &p->request;
-	bool read = r->kind == TRANSFER_READ;
-	struct stats *stats = &chip.stats;
-
-	if (r->remote.kind == NODE_DRAM) {
-		*(read ? &stats->dram_read_bytes[p->noc] : &stats->dram_write_bytes) += r->size;
-		return book_memory(&free_at.bank[r->remote.bank], r->size, DRAM_TICKS_PER_KIB) +
-		       CLOCKS_DRAM;
-	}
-	if (r->remote.kind == NODE_PCIE) {
-		*(read ? &stats->host_read_bytes : &stats->host_write_bytes) += r->size;
-		return book_memory(&free_at.pcie[read], r->size, PCIE_TICKS_PER_KIB) +
-		       (read ? CLOCKS_PCIE_READ : CLOCKS_PCIE_WRITE);
-	}
-	/* The lanes of a longer packet finish late enough for a short one behind it to pass. */
-	return now + CLOCKS_NIU_L1 + (!read && r->size > FLIT_BYTES ? CLOCKS_NIU_L1 : 0);
-}
-
-static void respond(struct packet *p)
-{
-	const struct request *r = &p->request;
+	const struct request *r = &t->request;
 	u8 *local = r->niu->tile->l1 + r->local_address;
 
 	if (r->kind == TRANSFER_READ) {
@@ -170,13 +104,21 @@ static void respond(struct packet *p)
 		memcpy(local, &r->addend, sizeof(r->addend));
 	}
 	niu_respond(r);
-	finish(p);
+	transfer_finish(t);
 }
 
-static void land(struct packet *p)
+static void respond(struct transfer *t, u32 flits, struct period ready)
 {
-	struct request *r = &p->request;
-	struct tile *sender = r->niu->tile;
+	t->packet.to = t->request.niu->tile->place;
+	t->packet.channel = CHANNEL_RESPONSE;
+	t->packet.any_buddy = true;
+	t->packet.flits = flits;
+	router_send(&t->packet, t->request.remote.place, ready.first, ready.last);
+}
+
+static void land(struct transfer *t)
+{
+	struct request *r = &t->request;
 
 	if (r->kind == TRANSFER_ATOMIC) {
 		u32 *word = (u32 *)(r->remote.tile->l1 + r->remote_address);
@@ -186,116 +128,160 @@ static void land(struct packet *p)
 		r->addend = old;
 		tile_changed(r->remote.tile);
 	} else {
-		node_write(&r->origin, &r->remote, r->remote_address, sender->l1 + r->local_address,
-			   r->size);
+		node_write(&r->origin, &r->remote, r->remote_address,
+			   r->niu->tile->l1 + r->local_address, r->size);
 		effort += r->size / BYTES_PER_EFFORT;
 	}
 	if (r->acknowledged)
-		then(p, respond, now + one_flit_latency(p->noc, r->remote.place, sender->place));
+		respond(t, 1, (struct period){ now, now });
 	else
-		finish(p);
+		transfer_finish(t);
 }
 
-static void arrive(struct packet *p)
+/* The lanes of a longer packet finish late enough for a short one behind it to pass. */
+void transfer_land_in_l1(struct transfer *t, u64 last_flit)
 {
-	if (p->request.kind == TRANSFER_READ)
-		then(p, respond, now + CLOCKS_NIU_L1);
-	else
-		then(p, land, serve(p));
+	transfer_then(t, land, last_flit + CLOCKS_NIU_L1 +
+		      (t->request.size > FLIT_BYTES ? CLOCKS_NIU_LANES : 0));
 }
 
-static void leave_router(struct packet *p)
+static u64 take_read(struct transfer *t)
 {
-	then(p, arrive, book(p, LINK_OUT, now) + CLOCKS_NIU_LINK + p->flits - 1);
-}
+	const struct request *r = &t->request;
+	struct period ready = { now + CLOCKS_NIU_L1, now + CLOCKS_NIU_L1 };
+	u32 noc = t->packet.noc, *reads = &target_of(t)->reads[noc];
 
-static void spread_along_row(struct packet *p)
-{
-	struct tile *tile = tile_by_place[p->at.x][p->at.y];
-
-	if (tile && (tile != p->request.niu->tile || p->request.include_self)) {
-		struct packet *copy = spawn(p);
-
-		copy->request.remote = (struct node){ .tile = tile, .place = p->at };
-		leave_router(copy);
+	if (*reads == (r->remote.tile ? L1_READS : FAR_READS))
+		return REFUSED;
+	++*reads;
+	if (r->remote.kind == NODE_DRAM) {
+		chip.stats.dram_read_bytes[noc] += r->size;
+		ready = gddr_read(r->remote.bank, r->remote_address, r->size);
+	} else if (r->remote.kind == NODE_PCIE) {
+		chip.stats.host_read_bytes += r->size;
+		ready = hostlink_read(r->size);
 	}
-	if (p->at.x == p->request.last.x)
-		finish(p);
-	else
-		hop(p, LINK_X, spread_along_row);
+	respond(t, data_flits(r), ready);
+	return now;
 }
 
-static void spread_along_column(struct packet *p)
+static void end_read(struct event *event)
 {
-	spread_along_row(spawn(p));
-	if (p->at.y == p->request.last.y)
-		finish(p);
-	else
-		hop(p, LINK_Y, spread_along_column);
+	struct transfer *t = container_of(event, struct transfer, answered);
+
+	target_of(t)->reads[t->packet.noc]--;
+	router_offer_again(t->packet.noc, t->request.remote.place);
 }
 
-/* NoC 0 goes along the row first, NoC 1 along the column. */
-static void travel(struct packet *p)
+static u64 take_atomic(struct transfer *t)
 {
-	bool more_x = p->at.x != p->to.x, more_y = p->at.y != p->to.y;
+	u64 *free = &target_of(t)->atomic_free, start = later(now, *free);
 
-	if (more_x || more_y)
-		hop(p, more_x && !(more_y && p->noc) ? LINK_X : LINK_Y, travel);
-	else if (p->request.multicast)
-		spread_along_column(p);
-	else
-		leave_router(p);
+	*free = start + CLOCKS_ATOMIC;
+	transfer_then(t, land, *free);
+	return start;
 }
 
-static u32 data_flits(const struct request *r)
+/* The write is acknowledged once it is in the controller's buffer. */
+static u64 take_dram_write(struct transfer *t, const struct burst *burst)
 {
-	return 1 + howmany(r->local_address % FLIT_BYTES + r->size, FLIT_BYTES);
+	const struct request *r = &t->request;
+	u64 *port = &target_of(t)->port_free[t->packet.noc], start;
+	u32 flits = burst->flits - burst->first;
+
+	start = gddr_write(r->remote.bank, r->remote_address + t->flits_arrived * FLIT_BYTES,
+			   flits * FLIT_BYTES);
+	start = later(start, *port / TICKS_PER_CLOCK);
+	*port = later(*port, start * TICKS_PER_CLOCK) +
+		flits * FLIT_BYTES * TICKS_PER_CLOCK / DRAM_PORT_BYTES_PER_CLOCK;
+	t->flits_arrived += flits;
+	if (burst->last) {
+		chip.stats.dram_write_bytes += r->size;
+		transfer_then(t, land, *port / TICKS_PER_CLOCK + CLOCKS_DRAM_WRITE);
+	}
+	return start;
 }
 
-static void send_data_back(struct packet *p)
+/* The tile holds one write, so the next stays in the router until that one is acknowledged. */
+static u64 take_pcie_write(struct transfer *t, const struct burst *burst)
 {
-	p->to = p->at;
-	p->at = p->request.remote.place;
-	p->flits = data_flits(&p->request);
-	then(p, travel, book(p, LINK_IN, now) + CLOCKS_NIU_LINK);
+	if (burst->first) {
+		chip.stats.host_write_bytes += t->request.size;
+		t->host = hostlink_write(t->request.size);
+	}
+	if (burst->last)
+		transfer_then(t, land, later(t->host.last, now + burst->flits));
+	return later(now, t->host.first);
 }
 
-static void read_remote(struct packet *p)
+/* Returns when the NIU begins to take the burst, or REFUSED until router_offer_again(). */
+u64 noc_burst_arrived(const struct burst *burst)
 {
-	then(p, send_data_back, serve(p));
+	struct transfer *t = container_of(burst->packet, struct transfer, packet);
+	const struct request *r = &t->request;
+	u64 last_flit = now + burst->flits - 1;
+
+	if (t->packet.channel == CHANNEL_RESPONSE) {
+		if (burst->last)
+			transfer_then(t, complete, last_flit + CLOCKS_NIU_L1);
+		return now;
+	}
+	if (r->kind == TRANSFER_READ)
+		return take_read(t);
+	if (r->kind == TRANSFER_ATOMIC)
+		return take_atomic(t);
+	if (r->remote.kind == NODE_DRAM)
+		return take_dram_write(t, burst);
+	if (r->remote.kind == NODE_PCIE)
+		return take_pcie_write(t, burst);
+	if (burst->last)
+		transfer_land_in_l1(t, last_flit);
+	return now;
 }
 
-static void accept_command(struct packet *p)
+/* Frees the command's slot. */
+void transfer_accept(struct transfer *t)
 {
-	const struct request *r = &p->request;
+	*t->request.busy = 0;
+	tile_changed(t->request.niu->tile);
+}
 
-	*r->busy = 0;
-	tile_changed(r->niu->tile);
-	if (r->kind == TRANSFER_WRITE)
-		then(p, travel, now + CLOCKS_NIU_LINK);
-	else
-		then(p, r->kind == TRANSFER_READ ? read_remote : arrive,
-		     now + one_flit_latency(p->noc, p->at, p->to));
+/* The burst begins to leave its NIU at @time, which is before it can arrive anywhere. */
+void noc_burst_left(const struct burst *burst, u64 time)
+{
+	struct transfer *t = container_of(burst->packet, struct transfer, packet);
+
+	if (t->packet.channel != CHANNEL_RESPONSE) {
+		if (burst->first)
+			transfer_accept(t);
+	} else if (t->request.kind == TRANSFER_READ && burst->last) {
+		t->answered.fire = end_read;
+		sched_at(&t->answered, time + burst->flits);
+	}
 }
 
 void noc_send(const struct request *r)
 {
 	struct niu *niu = r->niu;
-	struct packet *p = spawn(&(struct packet){
+	struct transfer *t = transfer_branch(&(struct transfer){
 		.request = *r,
+		.packet = {
+			.to = r->remote.place,
+			.noc = niu->noc,
+			.channel = r->channel,
+			.any_buddy = r->any_buddy,
+			.flits = r->kind == TRANSFER_WRITE ? data_flits(r) : 1,
+		},
 		.at = niu->tile->place,
-		.to = r->remote.place,
-		.noc = niu->noc,
-		.flits = r->kind == TRANSFER_WRITE ? data_flits(r) : 1,
 		.issued = now,
 	});
-	u64 start = later(now + CLOCKS_NIU_ACCEPT, free_at.link[p->noc][p->at.x][p->at.y][LINK_IN]);
 
-	if (r->reserve_path)
-		start += CLOCKS_RESERVE_PER_HOP *
-			 (hops(p->noc, p->at, p->to) + hops(p->noc, p->to, r->last));
+	chip.stats.crowded_multicasts += r->multicast && niu->writes;
+	niu->writes += r->kind == TRANSFER_WRITE && r->acknowledged;
 	niu->in_flight++;
 	chip.stats.max_in_flight = MAX(chip.stats.max_in_flight, niu->in_flight);
-	chip.stats.multicasts += r->multicast;
-	then(p, accept_command, book(p, LINK_IN, start));
+	if (r->multicast)
+		multicast_send(t);
+	else
+		router_send(&t->packet, t->at, now + CLOCKS_NIU_ACCEPT, now + CLOCKS_NIU_ACCEPT);
 }

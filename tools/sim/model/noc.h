@@ -106,6 +106,7 @@ struct niu {
 	u32 outstanding[NIU_IDS];
 	u32 in_flight;
 	u32 dram_writes;
+	u32 writes;		/* that still wait for an acknowledgement */
 };
 
 /* One command of an NIU, checked and decoded. */
@@ -121,7 +122,8 @@ struct request {
 	u32 size;
 	u32 addend;
 	u32 id;
-	bool acknowledged, multicast, include_self, reserve_path;
+	u8 channel;
+	bool any_buddy, acknowledged, multicast, include_self, reserve_path;
 };
 
 const u32 *niu_read(struct niu *niu, struct core *core, u32 offset);

@@ -8,6 +8,7 @@
 
 #define FEATURES_OFF		0xFFB12068
 #define SOFT_RESET		0xFFB121B0
+#define WALL_CLOCK		0xFFB121F0
 #define TRISC0_RESET_PC		0xFFB12228
 #define TRISC2_RESET_PC		0xFFB12230
 #define TRISC_OVERRIDE		0xFFB12234
@@ -193,7 +194,15 @@ static struct niu *find_niu(struct tile *tile, u32 address)
 const u32 *tile_read_register(struct tile *tile, struct core *core, u32 address)
 {
 	struct niu *niu = find_niu(tile, address);
+	static u32 wall_clock;
 
+	if (address == WALL_CLOCK) {
+		wall_clock = now;
+		/* A loop that reads the time must not sleep. */
+		if (core)
+			poll_restart(core);
+		return &wall_clock;
+	}
 	return niu ? niu_read(niu, core, address % NIU_STRIDE) : find_control(tile, address);
 }
 
