@@ -33,6 +33,8 @@ void bench_memory(void);
 void bench_matmul(void);
 void bench_llama(void);
 void bench_calls(void);
+void bench_calibration(void);
+void bench_quick_calibration(void);
 void bench_seconds(void);
 void bench_shape(char **words);
 

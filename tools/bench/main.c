@@ -100,6 +100,8 @@ int main(int argc, char **argv)
 		{ "matmul", bench_matmul },
 		{ "llama", bench_llama },
 		{ "calls", bench_calls },
+		{ "calibration", bench_calibration },
+		{ "quick-calibration", bench_quick_calibration },
 		{ "seconds", bench_seconds },
 	};
 
