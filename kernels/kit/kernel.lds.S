@@ -39,5 +39,11 @@ SECTIONS {
 	/DISCARD/ : { *(.eh_frame) }
 }
 
-ASSERT(SIZEOF(.text) + SIZEOF(.data) <= FTT_SLAB_BYTES, "the kernel does not fit its 12 KiB slab")
-ASSERT(SIZEOF(.data) + SIZEOF(.bss) <= DATA_LIMIT, "the variables leave no room for a stack")
+/* excess.awk reads these from the map. */
+ftt_slab_used = SIZEOF(.text) + SIZEOF(.data);
+ftt_slab_limit = FTT_SLAB_BYTES;
+ftt_ram_used = SIZEOF(.data) + SIZEOF(.bss);
+ftt_ram_limit = DATA_LIMIT;
+
+ASSERT(ftt_slab_used <= ftt_slab_limit, "the kernel does not fit its slab")
+ASSERT(ftt_ram_used <= ftt_ram_limit, "the variables leave no room for a stack")

@@ -27,8 +27,9 @@ FTT_LDFLAGS := -nostdlib -Wl,--gc-sections,--nmagic,--no-warn-rwx-segments
 FTT_CHECK_1 = -finstrument-functions \
 	-finstrument-functions-exclude-file-list=$(FTT_KIT)/,foundry_tt/
 FTT_SOURCES := $(wildcard $(FTT_KIT)/*.c)
-FTT_DEPS := $(FTT_SOURCES) $(wildcard $(FTT_KIT)/ftt/*.h $(FTT_INCLUDE)/foundry_tt/*.h) \
-	$(addprefix $(FTT_KIT)/,kernel.lds.S kit.mk usage.awk)
+FTT_DEPS := $(FTT_SOURCES) $(wildcard $(FTT_KIT)/*.h $(FTT_KIT)/ftt/*.h) \
+	$(wildcard $(FTT_INCLUDE)/foundry_tt/*.h) \
+	$(addprefix $(FTT_KIT)/,kernel.lds.S kit.mk usage.awk excess.awk)
 FTT_PROCESSORS := brisc ncrisc trisc0 trisc1 trisc2
 ftt_number_brisc := 0
 ftt_number_ncrisc := 1
@@ -37,16 +38,22 @@ ftt_number_trisc1 := 3
 ftt_number_trisc2 := 4
 
 # $(call ftt_link,PROCESSOR,SCRIPT,SOURCES): the recipe of an image, which prints its sizes.
+# If the image does not link, the linker's map of it is kept.
 define ftt_link
-	@rm -rf $@.tmp && mkdir -p $@.tmp
-	@$(FTT_CROSS)cpp -P -undef -D__ASSEMBLER__ -DFTT_PROCESSOR=$(ftt_number_$(1)) \
-		-I$(FTT_INCLUDE) $(2) -o $@.tmp/link.lds
-	@$(FTT_CC) -DFTT_PROCESSOR=$(ftt_number_$(1)) $(FTT_CHECK_$(FTT_STACK_CHECK)) \
-		$(FTT_CFLAGS) -fcallgraph-info=su -dumpdir $@.tmp/ $(3) $(FTT_SOURCES) \
-		$(FTT_LDFLAGS) -T $@.tmp/link.lds $(FTT_LIBGCC) -o $@
-	@$(FTT_CROSS)size -A $@ | awk -v image=$@ -v indirect='$(FTT_INDIRECT)' \
+	@trap 'rm -rf $@.tmp' EXIT; trap 'exit 1' HUP INT TERM; set -e; \
+	rm -rf $@.tmp $(basename $@).map; mkdir -p $@.tmp; \
+	$(FTT_CROSS)cpp -P -undef -D__ASSEMBLER__ -DFTT_PROCESSOR=$(ftt_number_$(1)) \
+		-I$(FTT_INCLUDE) $(2) -o $@.tmp/link.lds; \
+	if ! $(FTT_CC) -DFTT_PROCESSOR=$(ftt_number_$(1)) $(FTT_CHECK_$(FTT_STACK_CHECK)) \
+		-Wl,-Map=$@.tmp/map $(FTT_CFLAGS) -fcallgraph-info=su -dumpdir $@.tmp/ $(3) \
+		$(FTT_SOURCES) $(FTT_LDFLAGS) -T $@.tmp/link.lds $(FTT_LIBGCC) -o $@; then \
+		test -s $@.tmp/map; \
+		mv $@.tmp/map $(basename $@).map; \
+		awk -v image=$@ -f $(FTT_KIT)/excess.awk $(basename $@).map >&2; \
+		exit 1; \
+	fi; \
+	$(FTT_CROSS)size -A $@ | awk -v image=$@ -v indirect='$(FTT_INDIRECT)' \
 		-f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
-	@rm -rf $@.tmp
 endef
 
 define ftt_rule

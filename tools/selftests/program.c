@@ -4,6 +4,8 @@
 
 #include "selftest.h"
 
+#include "kernels/print.h"
+
 #define MOVERS	(ON(BRISC) | ON(NCRISC))
 
 /* Runs an op after a NOP, and gives how it failed its group. */
@@ -290,6 +292,17 @@ TEST(semaphores_start_at_zero_and_barriers_hold_on_any_shape)
 	}
 }
 
+static char expected[sizeof(struct drm_ftt_log)];
+
+#define expect(...) sprintf(expected + strlen(expected), __VA_ARGS__)
+
+static void check_log(const struct drm_ftt_log *log)
+{
+	if (log->length != strlen(expected) || memcmp(log->text, expected, log->length))
+		FAIL("wanted %s and got %.*s", expected, (int)strnlen(log->text, log->length), log->text);
+	*expected = '\0';
+}
+
 TEST(each_processors_log_comes_back_formatted)
 {
 	const u32 cores = 2;
@@ -306,13 +319,41 @@ TEST(each_processors_log_comes_back_formatted)
 	log = host.data;
 	for (u32 i = 0; i < cores * DRM_FTT_PROCESSORS; i++, log++) {
 		u32 processor = i % DRM_FTT_PROCESSORS;
-		char expected[64] = "";
 
-		if (processor == DRM_FTT_BRISC || processor == DRM_FTT_TRISC0)
-			sprintf(expected,
-				"%u.%u -2147483648 [  -5|-005|00ff] 4294967295 c%% text\n",
-				i / DRM_FTT_PROCESSORS, processor);
-		CHECK_EQ(log->length, strlen(expected));
-		CHECK_SAME(log->text, expected, log->length);
+		if (processor == DRM_FTT_BRISC || processor == DRM_FTT_TRISC0) {
+			expect("%u.%u ", i / DRM_FTT_PROCESSORS, processor);
+			PRINT_SMALL(expect);
+		}
+		check_log(log);
+	}
+}
+
+TEST(doubles_and_long_integers_are_printed_as_the_c_library_prints_them)
+{
+	struct tt_group group = new_group(open_card(), 1, 0);
+	struct tt_buffer host = new_buffer(group.fd, DRM_FTT_PROCESSORS * sizeof(struct drm_ftt_log),
+					   DRM_FTT_PLACE_HOST, 0);
+	const struct drm_ftt_log *log = (struct drm_ftt_log *)host.data + DRM_FTT_TRISC1;
+	struct drm_ftt_op op = tt_op_run(new_program(group.fd, "print_full"), NO_ARGS);
+
+	op.out = tt_at(&host, 0);
+	OK(EXECUTE(&group, op));
+	PRINT_FULL(expect);
+	check_log(log);
+	for (u32 i = 0; i < rounds(40, 1000); i++) {
+		int precision = random_in(0, 20);
+		union {
+			unsigned long long integer;
+			double real;
+		} value = { random_u64() | 1ULL << 52 };
+
+		/* Most have few bits, so that many are ties. */
+		if (i % 8)
+			value.real = (double)random_in(1, 1 << 12) / (1 << random_in(0, 24));
+		op.args = ARGS(tt_arg(ON_ALL, value.integer), tt_arg(ON_ALL, value.integer >> 32),
+			       tt_arg(ON_ALL, precision));
+		OK(EXECUTE(&group, op));
+		PRINT_VALUE(expect, value.real, value.integer, precision);
+		check_log(log);
 	}
 }

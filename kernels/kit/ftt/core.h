@@ -5,6 +5,7 @@
 
 #include <foundry_tt/kernel_abi.h>
 #include <foundry_tt/regs.h>
+#include <ftt/log.h>
 
 #define ftt_inline	static inline __attribute__((__always_inline__))
 
@@ -141,16 +142,6 @@ ftt_inline bool ftt_keeps_waiting(u32 why)
 	} while (!(condition) && ftt_keeps_waiting((kind) | (detail) << FTT_WAIT_DETAIL_SHIFT)); \
 	ftt_self->wait = FTT_WAIT_NONE;						\
 } while (0)
-
-/**
- * ftt_printf() - Add to this processor's log, which ``ftt run`` prints.
- * @format: Text with %c, %s, %d, %u and %x, each with an optional zero and width.
- * @...: The values.
- *
- * The log holds 1020 bytes a launch. It leaves the core when the launch ends or is
- * stopped, and each time that BRISC prints.
- */
-__attribute__((__format__(printf, 1, 2))) void ftt_printf(const char *format, ...);
 
 void *memcpy(void *to, const void *from, size_t bytes);
 void *memset(void *to, int value, size_t bytes);

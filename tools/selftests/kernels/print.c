@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Uses every conversion of ftt_printf(). */
+/* Uses the conversions of ftt_printf() that need only its small form. */
 /* Processors: brisc trisc0 */
 #include <ftt/core.h>
 
+#include "print.h"
+
 u32 entry(const u32 *args)
 {
-	ftt_printf("%u.%d %d ", ftt_core_index(), FTT_PROCESSOR, -__INT_MAX__ - 1);
-	ftt_printf("[%4d|%04d|%04x] %u %c%% %s\n", -5, -5, 255, ~0U, 'c', "text");
+	ftt_printf("%u.%d ", ftt_core_index(), FTT_PROCESSOR);
+	PRINT_SMALL(ftt_printf);
 	return 0;
 }
