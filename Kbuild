@@ -20,7 +20,7 @@ subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi \
 ftt-lib := $(addprefix lib/, arena.o elf.o grid.o op.o place.o plan.o reason.o tlb.o)
 
 # The layers, from the hardware up. Each includes only those before it.
-ftt-y := $(addprefix hw/, arc.o boot.o chip.o dma.o noc.o)
+ftt-y := $(addprefix hw/, arc.o boot.o chip.o clock.o dma.o link.o noc.o)
 
 ftt-y += $(addprefix exec/, account.o code.o dump.o encode.o partition.o pool.o queue.o \
 	recover.o reset.o trace.o)

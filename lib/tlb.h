@@ -10,18 +10,6 @@
 #define FTT_TLB_WORDS		3
 
 /**
- * enum ftt_tlb_order - What may overtake what within a window.
- * @FTT_TLB_RELAXED: Writes may pass writes.
- * @FTT_TLB_STRICT: Nothing.
- * @FTT_TLB_POSTED: Reads may pass writes too.
- */
-enum ftt_tlb_order {
-	FTT_TLB_RELAXED,
-	FTT_TLB_STRICT,
-	FTT_TLB_POSTED,
-};
-
-/**
  * struct ftt_tlb - A window's aim. Two windows are aimed alike if these are equal.
  * @words: In the order of the registers.
  */
@@ -29,8 +17,8 @@ struct ftt_tlb {
 	u32 words[FTT_TLB_WORDS];
 };
 
-struct ftt_tlb ftt_tlb_unicast(u32 xy, u64 address, enum ftt_tlb_order order);
-struct ftt_tlb ftt_tlb_multicast(u32 start_xy, u32 end_xy, u64 address, enum ftt_tlb_order order);
+struct ftt_tlb ftt_tlb_unicast(u32 xy, u64 address);
+struct ftt_tlb ftt_tlb_multicast(u32 start_xy, u32 end_xy, u64 address);
 
 /* Where @address lies in the window that is aimed at it. */
 static inline u32 ftt_tlb_offset(u64 address)

@@ -60,6 +60,8 @@ TEST(each_board_is_known_from_telemetry_and_computes, .needs = NEEDS_MODEL)
 
 TEST(any_bank_and_any_columns_may_be_fused, .needs = NEEDS_MODEL)
 {
+	/* Uneven, so that a driver which assumes instead of asking is caught. */
+	sim("gddr-ports 0x20020220");
 	for (u32 round = 0; round < rounds(FTT_MAX_BANKS, 100); round++) {
 		u32 enabled = 0;
 
@@ -68,6 +70,7 @@ TEST(any_bank_and_any_columns_may_be_fused, .needs = NEEDS_MODEL)
 		change_board("p100a", round % FTT_MAX_BANKS, ~enabled % (1 << 14));
 		check_card(10 * __builtin_popcount(enabled), 7);
 	}
+	sim("gddr-ports 0x1110");
 	change_board("p150", -1, 0);
 }
 
@@ -139,6 +142,20 @@ TEST(a_silent_arc_is_named, .needs = NEEDS_MODEL)
 	check_failed(probe(), "ARC");
 	sim("clear");
 	set_parameter("hw_timeout_ms", 30000);
+	check_recovers();
+}
+
+TEST(firmware_that_did_not_start_properly_is_named, .needs = NEEDS_MODEL)
+{
+	unbind_card();
+	sim("fault init-errors 2");
+	check_failed(probe(), "power cable");
+	sim("fault init-errors 0x10");
+	check_failed(probe(), "error status is 0x10");
+	sim("clear");
+	sim("fault recovery-firmware");
+	check_failed(probe(), "recovery firmware");
+	sim("clear");
 	check_recovers();
 }
 

@@ -58,6 +58,7 @@ guest_command() {
 	else
 		guest+=(-smp 2)
 	fi
+	((!pciehp)) || guest+=(-global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off)
 	# After a bus reset Linux waits for a faster port to report its link, which QEMU's never does.
 	for ((card = 0; card < cards; card++)); do
 		guest+=(-device "pcie-root-port,id=port$card,chassis=$((card + 1)),x-speed=5" -device

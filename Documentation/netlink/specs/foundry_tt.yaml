@@ -44,7 +44,7 @@ definitions:
       - name: protocol
         doc: The card reported something impossible.
       - name: reset
-        doc: The chip was reset under the job.
+        doc: The job was lost to a chip reset, which may have failed.
       - name: removed
         doc: The driver left the card.
       - name: no-boot
@@ -55,6 +55,18 @@ definitions:
         doc: A process or the PCI core asked for the reset.
       - name: unresponsive
         doc: The chip had stopped answering.
+  -
+    name: state
+    type: enum
+    entries:
+      - name: ready
+        doc: The card can take work.
+      - name: resetting
+        doc: Its chip is being reset, or has hung and is about to be.
+      - name: arc-silent
+        doc: Its management processor did not answer the latest message.
+      - name: out-of-service
+        doc: A reset has failed, and none has succeeded since.
 
 attribute-sets:
   -
@@ -169,6 +181,10 @@ attribute-sets:
         name: message
         doc: One sentence in ASCII. The wording is not ABI.
         type: string
+      -
+        name: state
+        type: u32
+        enum: state
 
 operations:
   list:
@@ -181,7 +197,7 @@ operations:
           attributes: [card]
         reply: &card
           attributes: [card, pci, board, error, grid-width, grid-height, resets, bank, cores,
-                       quarantined]
+                       quarantined, state]
       dump:
         reply: *card
     -

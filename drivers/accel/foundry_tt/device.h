@@ -48,8 +48,7 @@
  * @epoch: One more than the number of times that the card's state was lost.
  * @resets: How many chip resets have succeeded.
  * @leaving: The driver is about to set @down to -ENODEV, once it has the lock.
- * @wedged: The latest epoch in which a chip reset was asked for.
- * @reset_work: Does that reset.
+ * @reset_work: Resets a chip that has hung.
  * @recover: The work function that ends a failed partition.
  * @recover_wq: Runs it.
  * @retire_wq: Releases what finished jobs held.
@@ -74,7 +73,6 @@ struct ftt_device {
 	u32 epoch;
 	u32 resets;
 	bool leaving;
-	u32 wedged;
 	struct work_struct reset_work;
 	work_func_t recover;
 	struct workqueue_struct *recover_wq;

@@ -120,15 +120,15 @@ int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return PTR_ERR(fdev);
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
-	err = init_device(fdev, &why) ?: ftt_chip_probe(hw, pdev, &why) ?:
-	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_start(hw, &why);
+	err = init_device(fdev, &why) ?: ftt_chip_probe(hw, pdev, &fdev->reset_work, &why) ?:
+	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
 		return err;
 	}
 	err = ftt_hwmon_register(fdev) ?: drm_dev_register(&fdev->drm, 0);
 	if (err) {
-		ftt_chip_stop(hw);
+		ftt_device_end(fdev);
 		return dev_err_probe(&pdev->dev, err, "cannot register the card\n");
 	}
 	dev_info(&pdev->dev, "%s: %u cores, %u DRAM banks\n", ftt_chip_board(hw),

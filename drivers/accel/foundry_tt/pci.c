@@ -17,30 +17,34 @@ static void ftt_shutdown(struct pci_dev *pdev)
 
 static void ftt_reset_prepare(struct pci_dev *pdev)
 {
-	ftt_device_lose(pci_get_drvdata(pdev));
-}
-
-static pci_ers_result_t ftt_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
-{
-	if (state == pci_channel_io_normal)
-		return PCI_ERS_RESULT_CAN_RECOVER;
-	ftt_reset_prepare(pdev);
-	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
-						      PCI_ERS_RESULT_NEED_RESET;
-}
-
-/* A reset of the link or the function leaves the cores as they were, so the chip's follows. */
-static pci_ers_result_t ftt_slot_reset(struct pci_dev *pdev)
-{
-	struct ftt_reason why;
-
-	return ftt_device_reset(pci_get_drvdata(pdev), &why) ? PCI_ERS_RESULT_DISCONNECT :
-							       PCI_ERS_RESULT_RECOVERED;
+	ftt_device_lose(pci_get_drvdata(pdev), "PCI is resetting the card", false);
 }
 
 static void ftt_reset_done(struct pci_dev *pdev)
 {
-	ftt_slot_reset(pdev);
+	ftt_device_regain(pci_get_drvdata(pdev), false);
+}
+
+static pci_ers_result_t ftt_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+{
+	struct ftt_device *fdev = pci_get_drvdata(pdev);
+
+	switch (state) {
+	case pci_channel_io_normal:
+		return PCI_ERS_RESULT_CAN_RECOVER;
+	case pci_channel_io_frozen:
+		ftt_device_lose(fdev, "the link has had a fatal PCI error", false);
+		return PCI_ERS_RESULT_NEED_RESET;
+	default:
+		ftt_device_lose(fdev, "PCI has given the link up; the card is out of service", true);
+		return PCI_ERS_RESULT_DISCONNECT;
+	}
+}
+
+static pci_ers_result_t ftt_slot_reset(struct pci_dev *pdev)
+{
+	return ftt_device_regain(pci_get_drvdata(pdev), true) ? PCI_ERS_RESULT_DISCONNECT :
+								PCI_ERS_RESULT_RECOVERED;
 }
 
 static const struct pci_error_handlers ftt_error_handlers = {

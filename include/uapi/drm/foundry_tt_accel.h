@@ -96,10 +96,28 @@ enum drm_ftt_processor {
  * enum drm_ftt_query_type - What DRM_IOCTL_FTT_QUERY returns.
  * @DRM_FTT_QUERY_DEVICE: A &struct drm_ftt_device_info.
  * @DRM_FTT_QUERY_BANK: A &struct drm_ftt_bank_info for bank ``index``.
+ * @DRM_FTT_QUERY_PING: Like @DRM_FTT_QUERY_DEVICE, which tells only what the driver already
+ *	knows, but first asks the card for a sign of life. That takes a second at most.
  */
 enum drm_ftt_query_type {
 	DRM_FTT_QUERY_DEVICE,
 	DRM_FTT_QUERY_BANK,
+	DRM_FTT_QUERY_PING,
+};
+
+/**
+ * enum drm_ftt_state - Whether a card can take work. Treat an unknown state as "cannot".
+ * @DRM_FTT_STATE_READY: It can.
+ * @DRM_FTT_STATE_RESETTING: Its chip is being reset, or has hung and is about to be.
+ * @DRM_FTT_STATE_ARC_SILENT: Its management processor does not answer. Running work goes on,
+ *	but the first group on an idle card fails.
+ * @DRM_FTT_STATE_OUT_OF_SERVICE: A reset has failed. No group can be made until one succeeds.
+ */
+enum drm_ftt_state {
+	DRM_FTT_STATE_READY,
+	DRM_FTT_STATE_RESETTING,
+	DRM_FTT_STATE_ARC_SILENT,
+	DRM_FTT_STATE_OUT_OF_SERVICE,
 };
 
 /**
@@ -117,6 +135,8 @@ enum drm_ftt_query_type {
  * @quarantined_cores: Those out of service until the next chip reset.
  * @dram_banks: Enabled banks.
  * @resets: Chip resets since the driver bound.
+ * @state: An &enum drm_ftt_state.
+ * @pad: Zero.
  */
 struct drm_ftt_device_info {
 	char board[16];
@@ -132,6 +152,8 @@ struct drm_ftt_device_info {
 	__u32 quarantined_cores;
 	__u32 dram_banks;
 	__u32 resets;
+	__u32 state;
+	__u32 pad;
 };
 
 /**
@@ -574,7 +596,7 @@ struct drm_ftt_event {
  * @DRM_FTT_CAUSE_STACK: EREMOTEIO: a kernel overflowed its stack.
  * @DRM_FTT_CAUSE_PROTOCOL: EPROTO: the card reported something impossible.
  * @DRM_FTT_CAUSE_CANCELLED: ECANCELED: the group was destroyed, or work it followed failed.
- * @DRM_FTT_CAUSE_RESET: EIO: the chip was reset.
+ * @DRM_FTT_CAUSE_RESET: EIO: the chip needed a reset, which may have failed.
  * @DRM_FTT_CAUSE_REMOVED: ENODEV: the card is gone.
  */
 enum drm_ftt_cause {

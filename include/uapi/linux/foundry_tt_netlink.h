@@ -36,7 +36,8 @@ enum foundry_tt_event {
  * @FOUNDRY_TT_CAUSE_KERNEL: A kernel returned a code other than zero.
  * @FOUNDRY_TT_CAUSE_STACK: A kernel overflowed its stack.
  * @FOUNDRY_TT_CAUSE_PROTOCOL: The card reported something impossible.
- * @FOUNDRY_TT_CAUSE_RESET: The chip was reset under the job.
+ * @FOUNDRY_TT_CAUSE_RESET: The job was lost to a chip reset, which may have
+ *   failed.
  * @FOUNDRY_TT_CAUSE_REMOVED: The driver left the card.
  * @FOUNDRY_TT_CAUSE_NO_BOOT: The core does not boot.
  * @FOUNDRY_TT_CAUSE_MISCOMPUTES: The core failed its health check.
@@ -54,6 +55,23 @@ enum foundry_tt_cause {
 	FOUNDRY_TT_CAUSE_MISCOMPUTES,
 	FOUNDRY_TT_CAUSE_REQUESTED,
 	FOUNDRY_TT_CAUSE_UNRESPONSIVE,
+};
+
+/**
+ * enum foundry_tt_state
+ * @FOUNDRY_TT_STATE_READY: The card can take work.
+ * @FOUNDRY_TT_STATE_RESETTING: Its chip is being reset, or has hung and is
+ *   about to be.
+ * @FOUNDRY_TT_STATE_ARC_SILENT: Its management processor did not answer the
+ *   latest message.
+ * @FOUNDRY_TT_STATE_OUT_OF_SERVICE: A reset has failed, and none has succeeded
+ *   since.
+ */
+enum foundry_tt_state {
+	FOUNDRY_TT_STATE_READY,
+	FOUNDRY_TT_STATE_RESETTING,
+	FOUNDRY_TT_STATE_ARC_SILENT,
+	FOUNDRY_TT_STATE_OUT_OF_SERVICE,
 };
 
 enum {
@@ -91,6 +109,7 @@ enum {
 	FOUNDRY_TT_A_X,
 	FOUNDRY_TT_A_Y,
 	FOUNDRY_TT_A_MESSAGE,
+	FOUNDRY_TT_A_STATE,
 
 	__FOUNDRY_TT_A_MAX,
 	FOUNDRY_TT_A_MAX = (__FOUNDRY_TT_A_MAX - 1)

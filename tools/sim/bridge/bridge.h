@@ -18,6 +18,7 @@
 #define NS_PER_S	1000000000ull
 #define NEVER		UINT64_MAX
 #define ALL_ONES	0xff
+#define RESET_MS	10
 
 struct board {
 	const char *name;
@@ -31,17 +32,22 @@ struct card {
 	uint64_t bar_bytes[PCI_STD_NUM_BARS];	/* 0: absent */
 
 	uint64_t reads, read_bytes, writes, write_bytes;
-	unsigned int resets, iommu_faults;
+	unsigned int resets, bus_resets, iommu_faults;
 
-	uint64_t back_at;	/* the end of the latest chip reset */
+	uint64_t reset_at;	/* the start of the latest chip reset */
+	uint64_t watchdog_at;	/* when the board resets a chip whose ARC is dead */
 	uint64_t unplug_at;
-	bool unplugged, paused, expect_iommu_faults, reset_fails;
-	unsigned int reset_extra_ms;
+	bool unplugged, paused, expect_iommu_faults;
+	bool reset_fails, reset_needs_bus, surprise_down;
+	unsigned int reset_extra_ms;	/* for later resets */
+	unsigned int link_down_ms;	/* of the latest */
 };
 
 extern struct card card;
 
 uint64_t now_ns(void);
+/* Gives QEMU's monitor a command about this card. Returns false under UML. */
+bool tell_qemu(const char *command, const char *device, const char *arguments);
 
 /* library.c: the chip library. */
 void library_start(const char *path);
@@ -49,6 +55,7 @@ void library_stop(void);
 void library_reset(void);
 bool library_is_model(void);
 int library_command(const char *line, char *reply, size_t size);
+bool library_arc_is_dead(unsigned int *watchdog_ms);
 uint32_t library_config(unsigned int offset);
 void library_access(unsigned int bar, uint64_t offset, void *data, uint32_t size, bool write);
 bool library_idle(void);
@@ -59,6 +66,8 @@ void telemetry_describe_board(const struct board *board);
 
 /* pci.c: the card as a guest sees it. */
 void pci_power_on(void);
+void pci_bus_reset(void);
+bool pci_report_link_down(void);
 bool pci_is_master(void);
 void pci_config_access(unsigned int offset, void *data, uint32_t size, bool write);
 void pci_bar_access(unsigned int bar, uint64_t offset, void *data, uint32_t size, bool write);

@@ -39,7 +39,7 @@ int command_run(const char *line, char *reply, size_t size)
 		snprintf(reply, size, "reads=%lu read_bytes=%lu writes=%lu write_bytes=%lu",
 			 card.reads, card.read_bytes, card.writes, card.write_bytes);
 	} else if (!strcmp(line, "resets")) {
-		snprintf(reply, size, "count=%u", card.resets);
+		snprintf(reply, size, "count=%u bus=%u", card.resets, card.bus_resets);
 	} else if (!strcmp(line, "iommu-faults")) {
 		snprintf(reply, size, "count=%u", card.iommu_faults);
 	} else if (!strcmp(line, "expect-iommu-faults")) {
@@ -55,6 +55,14 @@ int command_run(const char *line, char *reply, size_t size)
 		if (ms < 0)
 			return ms;
 		card.unplug_at = now_ns() + ms * NS_PER_MS;
+	} else if (!strcmp(line, "eject")) {
+		return tell_qemu("device_del", "card", "") ? 0 : -EOPNOTSUPP;
+	} else if (!strcmp(line, "link-error")) {
+		return pci_report_link_down() ? 0 : -EOPNOTSUPP;
+	} else if (!strcmp(line, "fault surprise-down")) {
+		card.surprise_down = true;
+	} else if (!strcmp(line, "fault reset-needs-bus")) {
+		card.reset_needs_bus = true;
 	} else if (!strcmp(line, "fault reset-fails")) {
 		card.reset_fails = true;
 	} else if (after(line, "fault reset-slow")) {
@@ -65,7 +73,9 @@ int command_run(const char *line, char *reply, size_t size)
 	} else if (!strcmp(line, "clear")) {
 		card.reset_fails = false;
 		card.reset_extra_ms = 0;
-		card.back_at = 0;
+		card.reset_needs_bus = false;
+		card.surprise_down = false;
+		card.link_down_ms = RESET_MS;
 		return library_is_model() ? library_command(line, reply, size) : 0;
 	} else {
 		return library_command(line, reply, size);

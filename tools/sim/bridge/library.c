@@ -117,6 +117,15 @@ int library_command(const char *line, char *reply, size_t size)
 	return library_is_model() ? lib.ftt_model_command(line, reply, size) : -EOPNOTSUPP;
 }
 
+bool library_arc_is_dead(unsigned int *watchdog_ms)
+{
+	char reply[256];
+	int dead;
+
+	return !library_command("host-stats", reply, sizeof(reply)) &&
+	       sscanf(reply, "arc_dead=%d watchdog_ms=%u", &dead, watchdog_ms) == 2 && dead;
+}
+
 uint32_t library_config(unsigned int offset)
 {
 	return lib.libttsim_pci_config_rd32(0, offset);

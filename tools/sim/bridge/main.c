@@ -30,6 +30,7 @@ struct card card = {
 	.board.name = "p150",
 	.bar_bytes = { [0] = 512 * MIB, [2] = MIB, [4] = 32768 * MIB },
 	.unplug_at = NEVER,
+	.watchdog_at = NEVER,
 };
 
 static const char *qemu_monitor;
@@ -109,13 +110,17 @@ static bool readable_within(int fd, uint64_t ns)
 	return ppoll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, &timeout, NULL) > 0;
 }
 
-/* Under QEMU the card falls silent first, and then its slot tells the guest. */
-static void eject(void)
+bool tell_qemu(const char *command, const char *device, const char *arguments)
 {
-	FILE *monitor = fopen(qemu_monitor, "w");
+	FILE *monitor;
 
-	if (!monitor || fprintf(monitor, "device_del card%u\n", card.index) < 0 || fclose(monitor))
+	if (!qemu_monitor)
+		return false;
+	monitor = fopen(qemu_monitor, "w");
+	if (!monitor || fprintf(monitor, "%s %s%u %s\n", command, device, card.index, arguments) < 0 ||
+	    fclose(monitor))
 		err(1, "%s", qemu_monitor);
+	return true;
 }
 
 static void serve(int guest)
@@ -133,7 +138,8 @@ static void serve(int guest)
 				return;
 			card.unplugged = true;
 			card.unplug_at = NEVER;
-			eject();
+			/* The card falls silent first, and then its slot tells the guest. */
+			tell_qemu("device_del", "card", "");
 		} else if ((idle || now - clocked_at < MAX_BURST_NS) &&
 			   readable_within(guest, idle ? card.unplug_at - now : gap)) {
 			if (!(qemu_monitor ? vfio_user_serve : vhost_user_serve)(guest))

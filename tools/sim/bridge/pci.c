@@ -19,7 +19,6 @@
 #define TIMER_CONTROL		0x930
 #define TIMER_TARGET		0x934
 #define TIMER_START		0x11
-#define RESET_MS		20
 
 static uint8_t config[PCI_CFG_SPACE_EXP_SIZE], writable[PCI_CFG_SPACE_EXP_SIZE];
 static bool command_pending;
@@ -71,7 +70,7 @@ void pci_power_on(void)
 
 static bool link_up(void)
 {
-	return !card.unplugged && now_ns() >= card.back_at;
+	return !card.unplugged && now_ns() >= card.reset_at + card.link_down_ms * NS_PER_MS;
 }
 
 static bool enabled(uint8_t command_bit)
@@ -85,14 +84,58 @@ bool pci_is_master(void)
 	return enabled(PCI_COMMAND_MASTER);
 }
 
+/* The port above records a Surprise Down error. Only QEMU has such a port. */
+bool pci_report_link_down(void)
+{
+	return tell_qemu("pcie_aer_inject_error", "port", "SDN");
+}
+
 static void reset_chip(void)
 {
-	if (card.reset_fails)
+	card.watchdog_at = NEVER;
+	if (card.reset_fails || card.reset_needs_bus)
 		return;
 	library_reset();
 	pci_power_on();
 	card.resets++;
-	card.back_at = now_ns() + (RESET_MS + card.reset_extra_ms) * NS_PER_MS;
+	card.reset_at = now_ns();
+	card.link_down_ms = RESET_MS + card.reset_extra_ms;
+	if (card.surprise_down)
+		pci_report_link_down();
+}
+
+/* The chip behind the PCIe controller goes on as it was. */
+void pci_bus_reset(void)
+{
+	pci_power_on();
+	card.bus_resets++;
+	card.reset_needs_bus = false;
+}
+
+static void fire_timer(void)
+{
+	unsigned int watchdog_ms;
+
+	if (!library_arc_is_dead(&watchdog_ms))
+		reset_chip();
+}
+
+/* Only a command kills or revives the ARC, so this follows each. */
+static void arm_watchdog(void)
+{
+	unsigned int watchdog_ms;
+
+	if (!library_arc_is_dead(&watchdog_ms) || !watchdog_ms)
+		card.watchdog_at = NEVER;
+	else if (card.watchdog_at == NEVER)
+		card.watchdog_at = now_ns() + watchdog_ms * NS_PER_MS;
+}
+
+/* The guest cannot tell that the watchdog fires only at its next access. */
+static void run_watchdog(void)
+{
+	if (card.watchdog_at != NEVER && now_ns() >= card.watchdog_at)
+		reset_chip();
 }
 
 static void run_command(void)
@@ -103,6 +146,7 @@ static void run_command(void)
 	result.length = stpcpy(text, reply) - text;
 	memcpy(config + CHANNEL_RESULT, &result, sizeof(result));
 	command_pending = false;
+	arm_watchdog();
 }
 
 void pci_config_access(unsigned int offset, void *data, uint32_t size, bool write)
@@ -114,6 +158,7 @@ void pci_config_access(unsigned int offset, void *data, uint32_t size, bool writ
 	if (offset > sizeof(config) || size > sizeof(config) - offset)
 		errx(1, "config access of %u bytes at %#x", size, offset);
 
+	run_watchdog();
 	if (!channel && !link_up()) {
 		if (!write)
 			memset(data, ALL_ONES, size);
@@ -126,7 +171,7 @@ void pci_config_access(unsigned int offset, void *data, uint32_t size, bool writ
 			config[offset + i] ^= (config[offset + i] ^ bytes[i]) & writable[offset + i];
 		command_pending |= offset == CHANNEL_RESULT;
 		if (offset == TIMER_CONTROL && config[offset] == TIMER_START && config[TIMER_TARGET])
-			reset_chip();
+			fire_timer();
 	}
 }
 
@@ -136,6 +181,7 @@ void pci_bar_access(unsigned int bar, uint64_t offset, void *data, uint32_t size
 	    size > card.bar_bytes[bar] - offset)
 		errx(1, "access of %u bytes at %#lx is outside BAR%u", size, offset, bar);
 
+	run_watchdog();
 	if (!enabled(PCI_COMMAND_MEMORY)) {
 		if (!write)
 			memset(data, ALL_ONES, size);

@@ -19,6 +19,7 @@ enum command {
 	DEVICE_SET_IRQS = 8,
 	REGION_READ = 9,
 	REGION_WRITE = 10,
+	DEVICE_RESET = 13,
 };
 
 #define FLAG_REPLY	(1 << 0)
@@ -97,7 +98,7 @@ static int execute(enum command command, union payload *p, int fd)
 		memory_unmap(p->unmap.address, p->unmap.size);
 		return sizeof(p->unmap);
 	case DEVICE_GET_INFO:
-		p->device.flags = VFIO_DEVICE_FLAGS_PCI;
+		p->device.flags = VFIO_DEVICE_FLAGS_PCI | VFIO_DEVICE_FLAGS_RESET;
 		p->device.regions = VFIO_PCI_NUM_REGIONS;
 		p->device.irqs = VFIO_PCI_NUM_IRQS;
 		return sizeof(p->device);
@@ -113,6 +114,9 @@ static int execute(enum command command, union payload *p, int fd)
 		p->irq.count = 0;
 		return sizeof(p->irq);
 	case DEVICE_SET_IRQS:
+		return 0;
+	case DEVICE_RESET:
+		pci_bus_reset();
 		return 0;
 	case REGION_READ:
 	case REGION_WRITE:

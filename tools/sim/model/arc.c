@@ -1,33 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The management processor: its boot status, telemetry table and message queue. */
 #include <stddef.h>
-#include <time.h>
 
 #include "noc.h"
 
 #define ARC_BOOT_STATUS		0x80030408
+#define ARC_INIT_ERRORS		0x80030410
 #define ARC_QUEUE_POINTER	0x8003042C
 #define ARC_VALUES_POINTER	0x80030430
 #define ARC_TABLE_POINTER	0x80030434
 #define ARC_RUN_QUEUE		0x800B0000
 #define ARC_RAM			0x10000000
 #define ARC_RAM_BYTES		(512 * KIB)
-#define ARC_READY		5
+
+#define STATUS_STARTING		2
+#define STATUS_READY		5
+#define STATUS_INIT_FAILED	7
+#define STATUS_RECOVERY		BIT(3)
 
 #define QUEUE_ENTRIES		4
 #define QUEUE_WRAP		(2 * QUEUE_ENTRIES)
 #define MESSAGE_WORDS		8
 #define MESSAGE_CODE		MASK(7, 0)
+#define REPLY_REFUSED		134
 #define REPLY_UNKNOWN		0xFF
 #define POWER_VALID_FLAGS	MASK(11, 8)
 #define POWER_FLAGS		MASK(19, 16)
 
 #define BOARD_TYPE_SHIFT	4
 #define TABLE_VERSION		1
-#define BUNDLE_19_12		(19 << 24 | 12 << 16)
 #define GDDR_TRAINED_ALL	0x5555
-#define HEARTBEATS_PER_SECOND	10
-#define NS_PER_SECOND		1000000000
+#define HEARTBEAT_MS		100
+#define WATCHDOG_FEED_MS	250
 
 enum {
 	MESSAGE_POWER = 0x21,
@@ -90,26 +94,37 @@ static union {
 
 struct arc_faults arc_faults;
 
+/* The two ways to ask for the top clock. */
+static bool busy_by_flag, busy_by_message;
+
 void arc_reset(void)
 {
 	memset(&arc.ram, 0, sizeof(arc.ram));
 	arc.ram.queue_info.base = RAM_ADDRESS(queue);
 	arc.ram.queue_info.entries = QUEUE_ENTRIES;
 	arc.ram.table.version = TABLE_VERSION;
-	chip.tensix_clocked = false;
+	/* A card boots with its cores clocked, but the vendor's driver leaves them gated. */
+	chip.tensix_clocked = !firmware->has_power;
+	chip.arc_dead = false;
+	chip.watchdog_ms = 0;
+	busy_by_flag = false;
+	busy_by_message = false;
 	chip.gddr_powered = true;
 	chip.aiclk_mhz = AICLK_IDLE_MHZ;
+}
+
+static bool is_listening(void)
+{
+	return !arc_faults.silent && !chip.arc_dead && boot_reached(BOOT_STATUS);
 }
 
 /* Follows the host's clock, because the model's stands still on an idle chip. */
 static u32 heartbeat(void)
 {
 	static u32 beats;
-	struct timespec time;
 
-	if (!arc_faults.silent && !clock_gettime(CLOCK_MONOTONIC, &time))
-		beats = time.tv_sec * HEARTBEATS_PER_SECOND +
-			time.tv_nsec / (NS_PER_SECOND / HEARTBEATS_PER_SECOND);
+	if (is_listening())
+		beats = wall_ms() / HEARTBEAT_MS;
 	return beats;
 }
 
@@ -131,7 +146,7 @@ static void publish_telemetry(void)
 		{ TAG_AXICLK, 960 },
 		{ TAG_ARCCLK, 800 },
 		{ TAG_GDDR_STATUS, GDDR_TRAINED_ALL & ~(fused * fused) },
-		{ TAG_BUNDLE, BUNDLE_19_12 },
+		{ TAG_BUNDLE, firmware->bundle },
 		{ TAG_HEARTBEAT, heartbeat() },
 		{ TAG_COLUMNS, MASK(TENSIX_COLUMNS - 1, 0) & ~board.fused_columns },
 		{ TAG_GDDR, MASK(DRAM_BANKS - 1, 0) & ~fused },
@@ -146,7 +161,8 @@ static void publish_telemetry(void)
 
 		arc.ram.values[i] = arc_faults.tag[tag] == TAG_FORGED ? arc_faults.forged[tag] :
 									readings[i].value;
-		if (arc_faults.tag[tag] == TAG_ABSENT)
+		if (arc_faults.tag[tag] == TAG_ABSENT ||
+		    (tag == TAG_GDDR_PORTS && !firmware->chooses_ports))
 			continue;
 		arc.ram.table.entry[count].tag = tag;
 		arc.ram.table.entry[count++].index = i;
@@ -154,14 +170,27 @@ static void publish_telemetry(void)
 	arc.ram.table.count = count;
 }
 
+static void set_clock(bool *source, bool busy)
+{
+	*source = busy;
+	if (firmware->flag_holds_clock)
+		busy = busy_by_flag || busy_by_message;
+	chip.aiclk_mhz = busy ? AICLK_BUSY_MHZ : AICLK_IDLE_MHZ;
+}
+
 static void set_power(u32 valid, u32 flags)
 {
 	if (valid > POWER_AICLK)
-		chip.aiclk_mhz = flags & BIT(POWER_AICLK) ? AICLK_BUSY_MHZ : AICLK_IDLE_MHZ;
+		set_clock(&busy_by_flag, flags & BIT(POWER_AICLK));
 	if (valid > POWER_GDDR)
 		chip.gddr_powered = flags & BIT(POWER_GDDR);
 	if (valid > POWER_TENSIX)
 		chip.tensix_clocked = flags & BIT(POWER_TENSIX);
+}
+
+void arc_power_everything(void)
+{
+	set_power(POWER_TENSIX + 1, MASK(POWER_TENSIX, 0));
 }
 
 static void answer(const u32 *request, u32 *response)
@@ -169,20 +198,31 @@ static void answer(const u32 *request, u32 *response)
 	memset(response, 0, MESSAGE_WORDS * sizeof(*response));
 	switch (field(request[0], MESSAGE_CODE)) {
 	case MESSAGE_POWER:
-		set_power(field(request[0], POWER_VALID_FLAGS), field(request[0], POWER_FLAGS));
+		if (!firmware->has_power)
+			response[0] = REPLY_UNKNOWN;
+		else
+			set_power(field(request[0], POWER_VALID_FLAGS),
+				  field(request[0], POWER_FLAGS));
 		break;
 	case MESSAGE_AICLK_BUSY:
-		chip.aiclk_mhz = AICLK_BUSY_MHZ;
+		set_clock(&busy_by_message, true);
 		break;
 	case MESSAGE_AICLK_IDLE:
-		chip.aiclk_mhz = AICLK_IDLE_MHZ;
+		set_clock(&busy_by_message, false);
 		break;
 	case MESSAGE_TEST:
 		response[1] = request[1] + 1;
 		break;
+	case MESSAGE_WATCHDOG:
+		if (!firmware->has_watchdog)
+			response[0] = REPLY_UNKNOWN;
+		else if (request[1] && request[1] <= WATCHDOG_FEED_MS)
+			response[0] = REPLY_REFUSED;
+		else
+			chip.watchdog_ms = request[1];
+		break;
 	case MESSAGE_ACTIVE:
 	case MESSAGE_QUIESCENT:
-	case MESSAGE_WATCHDOG:
 		break;
 	default:
 		response[0] = REPLY_UNKNOWN;
@@ -193,7 +233,7 @@ static void run_queue(void)
 {
 	typeof(arc.ram.queue) *queue = &arc.ram.queue;
 
-	while (!arc_faults.silent && (queue->request_write - queue->request_read) % QUEUE_WRAP &&
+	while (is_listening() && (queue->request_write - queue->request_read) % QUEUE_WRAP &&
 	       (queue->response_write - queue->response_read) % QUEUE_WRAP < QUEUE_ENTRIES) {
 		answer(queue->request[queue->request_read % QUEUE_ENTRIES],
 		       queue->response[queue->response_write % QUEUE_ENTRIES]);
@@ -202,15 +242,25 @@ static void run_queue(void)
 	}
 }
 
+static u32 boot_status(void)
+{
+	if (!boot_reached(BOOT_STATUS))
+		return STATUS_STARTING;
+	return (arc_faults.init_errors ? STATUS_INIT_FAILED : STATUS_READY) |
+	       (arc_faults.recovery ? STATUS_RECOVERY : 0);
+}
+
 bool arc_read(u64 address, void *data, u32 size)
 {
-	static const struct {
+	bool published = boot_reached(BOOT_TELEMETRY) && !arc_faults.recovery;
+	const struct {
 		u32 address, value;
 	} registers[] = {
-		{ ARC_BOOT_STATUS, ARC_READY },
+		{ ARC_BOOT_STATUS, boot_status() },
+		{ ARC_INIT_ERRORS, arc_faults.init_errors },
 		{ ARC_QUEUE_POINTER, RAM_ADDRESS(queue_info) },
-		{ ARC_VALUES_POINTER, RAM_ADDRESS(values) },
-		{ ARC_TABLE_POINTER, RAM_ADDRESS(table) },
+		{ ARC_VALUES_POINTER, published ? RAM_ADDRESS(values) : 0 },
+		{ ARC_TABLE_POINTER, published ? RAM_ADDRESS(table) : 0 },
 	};
 
 	if (within(address, size, ARC_RAM, ARC_RAM_BYTES)) {

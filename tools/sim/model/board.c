@@ -13,8 +13,9 @@
 #define COLUMN_BANKS	4
 #define PCIE_COORD	COORD(19, 24)
 
-/* Arbitrary but uneven, so that a driver which assumes instead of asking is caught. */
-static const u8 firmware_port[DRAM_BANKS] = { 0, 2, 2, 0, 2, 0, 0, 2 };
+/* The port that the firmware uses on each GDDR, a nibble each, now and after the next reset. */
+static u32 ports, next_ports = 0x1110;
+
 static const u8 port_y[COLUMN_BANKS][BANK_TILES] = {
 	{ 0, 1, 11 }, { 2, 10, 3 }, { 9, 4, 8 }, { 5, 7, 6 },
 };
@@ -43,6 +44,28 @@ bool board_select(const char *name)
 	return false;
 }
 
+static u32 port_of(u32 nibbles, u32 gddr)
+{
+	return nibbles >> 4 * gddr & MASK(3, 0);
+}
+
+bool board_set_ports(u64 nibbles)
+{
+	if (nibbles > UINT32_MAX)
+		return false;
+	for (u32 gddr = 0; gddr < DRAM_BANKS; gddr++)
+		if (port_of(nibbles, gddr) >= BANK_TILES)
+			return false;
+	next_ports = nibbles;
+	return true;
+}
+
+void board_reset(void)
+{
+	board = next_board;
+	ports = firmware->chooses_ports ? next_ports : 0;
+}
+
 u32 board_banks(void)
 {
 	return DRAM_BANKS - (board.fused_gddr >= 0);
@@ -50,11 +73,7 @@ u32 board_banks(void)
 
 u32 board_firmware_ports(void)
 {
-	u32 nibbles = 0;
-
-	for (u32 gddr = 0; gddr < DRAM_BANKS; gddr++)
-		nibbles |= firmware_port[gddr] << 4 * gddr;
-	return nibbles;
+	return ports;
 }
 
 /* Returns -1 for a column that is fused or holds no Tensix. */
@@ -92,10 +111,10 @@ static const char *find_dram(u32 column, u32 row, struct node *node)
 		east ^= board.fused_gddr < COLUMN_BANKS;
 		group = group == COLUMN_BANKS - 1 ? moved : group + (group >= moved);
 	}
-	port = firmware_port[east * COLUMN_BANKS + group];
+	port = port_of(ports, east * COLUMN_BANKS + group);
 	node->firmware_tile = east ? BANK_TILES - 1 - port : port;
 	node->place.x = east ? EAST_DRAM_X : 0;
-	node->place.y = port_y[group][east ? BANK_TILES - 1 - node->bank_tile : node->bank_tile];
+	node->place.y = port_y[group][node->bank_tile];
 	return NULL;
 }
 

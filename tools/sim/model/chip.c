@@ -44,8 +44,11 @@ void *must_have(void *memory)
 void ftt_model_reset(void)
 {
 	trace_flush();
-	board = next_board;
+	boot_begin();
+	board_reset();
 	chip.wedged = false;
+	chip.hung_coord = 0;
+	chip.dram_diverted = false;
 	chip.device_control = DEVICE_CONTROL_RESET;
 	sched_init();
 	pci_reset();
@@ -59,6 +62,7 @@ void ftt_model_reset(void)
 void chip_power_cycle(void)
 {
 	ftt_model_reset();
+	boot_finish();
 	chip.device_control = DEVICE_CONTROL_BOOTED;
 }
 

@@ -10,7 +10,11 @@
 #include "tile.h"
 #include "timing.h"
 
-#define MAX_NUMBERS 4
+#define MAX_NUMBERS		4
+#define SOFT_RESET		0xFFB121B0
+#define ALL_BUT_BRISC_HELD	0x47000
+#define JUMP_TO_ITSELF		0x6F
+#define PAYLOAD_SIZE		MASK(7, 5)
 
 struct call {
 	const char *text;	/* what follows the command's name */
@@ -52,6 +56,20 @@ static int fuse_columns(struct call *call)
 	return 0;
 }
 
+static int set_firmware(struct call *call)
+{
+	if (!firmware_select(call->text))
+		return reply(call, -EINVAL, "the firmware generations are 18.5, 19.3 and 19.12");
+	return 0;
+}
+
+static int set_ports(struct call *call)
+{
+	if (!board_set_ports(call->number[0]))
+		return reply(call, -EINVAL, "each of the %d nibbles is 0, 1 or 2", DRAM_BANKS);
+	return 0;
+}
+
 static int power_cycle(struct call *call)
 {
 	chip_power_cycle();
@@ -78,6 +96,31 @@ static int silence_arc(struct call *call)
 	return 0;
 }
 
+static int kill_arc(struct call *call)
+{
+	chip.arc_dead = true;
+	return 0;
+}
+
+static int delay_boot(struct call *call)
+{
+	for (u32 stage = 0; stage < BOOT_STAGES; stage++)
+		arc_faults.late_ms[stage] = call->number[stage];
+	return 0;
+}
+
+static int fail_init(struct call *call)
+{
+	arc_faults.init_errors = call->number[0];
+	return 0;
+}
+
+static int boot_recovery(struct call *call)
+{
+	arc_faults.recovery = true;
+	return 0;
+}
+
 /* The first two numbers are translated coordinates. */
 static struct tile *named_tile(struct call *call)
 {
@@ -96,6 +139,17 @@ static int kill_core(struct call *call)
 	if (!tile)
 		return -EINVAL;
 	tile_kill(tile);
+	return 0;
+}
+
+static int hang_core(struct call *call)
+{
+	struct tile *tile = named_tile(call);
+
+	if (!tile)
+		return -EINVAL;
+	tile_kill(tile);
+	chip.hung_coord = tile->coord;
 	return 0;
 }
 
@@ -118,6 +172,19 @@ static int dirty_cores(struct call *call)
 	for_each_tile(tile)
 		if (!tile_is_running(tile))
 			dirt_leave(tile);
+	return 0;
+}
+
+/* What the vendor's stack can leave behind, with every BRISC in a loop. */
+static int dirty_chip(struct call *call)
+{
+	dirty_cores(call);
+	arc_power_everything();
+	chip.dram_diverted = true;
+	for_each_tile(tile) {
+		*(u32 *)tile->l1 = JUMP_TO_ITSELF;
+		tile_write_control(&(struct origin){}, tile, SOFT_RESET, ALL_BUT_BRISC_HELD);
+	}
 	return 0;
 }
 
@@ -144,6 +211,8 @@ static int clear_faults(struct call *call)
 {
 	arc_faults = (struct arc_faults){};
 	chip.wedged = false;
+	chip.arc_dead = false;
+	chip.hung_coord = 0;
 	for_each_tile(tile) {
 		tile->dead = false;
 		tile->coproc.stuck_bits = 0;
@@ -265,6 +334,15 @@ static int stats(struct call *call)
 		     resident_bytes());
 }
 
+static int host_stats(struct call *call)
+{
+	return reply(call, 0,
+		     "arc_dead=%d watchdog_ms=%u payload=%u multicasts=%" PRIu64
+		     " hung_reads=%" PRIu64 " hung_write_bytes=%" PRIu64,
+		     chip.arc_dead, chip.watchdog_ms, 128 << field(chip.device_control, PAYLOAD_SIZE),
+		     chip.host_multicasts, chip.hung_reads, chip.hung_write_bytes);
+}
+
 static int trace(struct call *call)
 {
 	int status;
@@ -285,13 +363,21 @@ static const struct command {
 	{ "board", set_board, TEXT, false },
 	{ "fuse-bank", fuse_bank, 1, false },
 	{ "fuse-columns", fuse_columns, 1, false },
+	{ "firmware", set_firmware, TEXT, false },
+	{ "gddr-ports", set_ports, 1, false },
 	{ "power-cycle", power_cycle, 0, true },
 	{ "lenient", set_lenient, TEXT, false },
 	{ "fault noc-wedge", wedge_noc, 0, true },
 	{ "fault arc-silent", silence_arc, 0, false },
+	{ "fault arc-dead", kill_arc, 0, true },
+	{ "fault boot-late", delay_boot, BOOT_STAGES, false },
+	{ "fault init-errors", fail_init, 1, false },
+	{ "fault recovery-firmware", boot_recovery, 0, false },
+	{ "fault core-hang", hang_core, 2, true },
 	{ "fault core-dead", kill_core, 2, true },
 	{ "fault core-config", stick_config, 4, true },
 	{ "dirty-cores", dirty_cores, 0, true },
+	{ "dirty-chip", dirty_chip, 0, true },
 	{ "fault telemetry", forge_tag, 2, false },
 	{ "fault no-telemetry", hide_tag, 1, false },
 	{ "clear", clear_faults, 0, false },
@@ -301,6 +387,7 @@ static const struct command {
 	{ "l1-poke", l1_poke, 4, true },
 	{ "stats-reset", stats_reset, 0, true },
 	{ "stats", stats, 0, true },
+	{ "host-stats", host_stats, 0, true },
 	{ "trace", trace, TEXT, false },
 };
 

@@ -108,10 +108,15 @@ struct chip {
 	bool on;
 	bool lenient;
 	bool wedged;
+	bool arc_dead;
+	bool dram_diverted;	/* NoC 1's DRAM tiles show their own L1 */
 	bool tensix_clocked;
 	bool gddr_powered;
 	u32 aiclk_mhz;
+	u32 watchdog_ms;
+	u32 hung_coord;		/* of a Tensix that does not answer the host, or zero */
 	u32 device_control;
+	u64 hung_reads, hung_write_bytes, host_multicasts;
 	struct stats stats;
 	void (*host_read)(u64 address, void *data, u32 size);
 	void (*host_write)(u64 address, const void *data, u32 size);

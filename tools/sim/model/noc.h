@@ -48,6 +48,8 @@ struct node {
 extern struct board board, next_board;
 
 bool board_select(const char *name);
+bool board_set_ports(u64 nibbles);
+void board_reset(void);
 u32 board_banks(void);
 u32 board_firmware_ports(void);
 int board_translate_x(u32 raw_x);
@@ -68,12 +70,36 @@ void node_write(const struct origin *origin, const struct node *node, u64 addres
 /* Silicon answers these by hanging the NoC. Evaluates to false. */
 #define noc_hazard(...) (hazard(__VA_ARGS__), chip.wedged = true, false)
 
+/* arc_boot.c */
+
+struct firmware {
+	const char *name;
+	u32 bundle;
+	bool has_watchdog;
+	bool has_power;
+	bool flag_holds_clock;	/* the power message's flag overrules the idle message */
+	bool chooses_ports;	/* and reports them; before that it uses port 0 of each GDDR */
+};
+
+enum boot_stage { BOOT_NOC, BOOT_STATUS, BOOT_TELEMETRY, BOOT_STAGES };
+
+extern const struct firmware *firmware;
+
+u64 wall_ms(void);
+bool firmware_select(const char *name);
+void boot_begin(void);
+void boot_finish(void);
+bool boot_reached(enum boot_stage stage);
+
 /* arc.c */
 
 #define ARC_TAGS 128
 
 struct arc_faults {
 	bool silent;
+	bool recovery;
+	u32 init_errors;
+	u32 late_ms[BOOT_STAGES];
 	enum { TAG_TRUE, TAG_FORGED, TAG_ABSENT } tag[ARC_TAGS];
 	u32 forged[ARC_TAGS];
 };
@@ -81,6 +107,7 @@ struct arc_faults {
 extern struct arc_faults arc_faults;
 
 void arc_reset(void);
+void arc_power_everything(void);
 bool arc_read(u64 address, void *data, u32 size);
 bool arc_write(u64 address, const void *data, u32 size);
 

@@ -40,6 +40,8 @@ bool node_reach(const struct origin *origin, u32 noc, u32 coord, struct node *no
 		wrong = "clock-gated";
 	if (!wrong && node->kind == NODE_DRAM && !chip.gddr_powered)
 		wrong = "unpowered";
+	if (!wrong && node->kind == NODE_DRAM && noc && chip.dram_diverted)
+		wrong = "diverted DRAM";
 	if (wrong)
 		return noc_hazard(origin, "access to %s tile (%u,%u)", wrong,
 				  field(coord, COORD_X), field(coord, COORD_Y));

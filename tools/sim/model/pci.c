@@ -2,6 +2,7 @@
 /* What the host sees: the config header, and the TLB windows that turn MMIO into NoC accesses. */
 #include <inttypes.h>
 #include <linux/pci_regs.h>
+#include <unistd.h>
 
 #include "../chip.h"
 #include "tile.h"
@@ -31,6 +32,9 @@
 #define AIM_MULTICAST		BIT(26)
 #define AIM_ORDERING		MASK(28, 27)
 #define AIM_KNOWN		(AIM_END | AIM_START | AIM_NOC | AIM_MULTICAST | AIM_ORDERING)
+
+/* On a card such a read takes 700 ms. */
+#define HUNG_READ_US		50000
 
 struct aim {
 	u64 address;
@@ -77,6 +81,8 @@ static bool translate(u64 address, u32 size, struct aim *aim)
 	}
 	if (chip.wedged)
 		return false;
+	if (!boot_reached(BOOT_NOC))
+		return noc_hazard(&host, "the NoC is used before the firmware has set it up");
 	if (!within(offset, size, 0, 1ULL << shift))
 		return noc_hazard(&host, "an access runs past the end of its window");
 	window += large ? SMALL_WINDOWS : 0;
@@ -94,6 +100,8 @@ static bool reach(const struct aim *aim, u32 size, struct node *node)
 {
 	if (aim->fields & (AIM_MULTICAST | AIM_START))
 		return noc_hazard(&host, "a multicast corner is set for a read or a unicast write");
+	if (chip.hung_coord && field(aim->fields, AIM_END) == chip.hung_coord)
+		return false;
 	return node_reach(&host, field(aim->fields, AIM_NOC), field(aim->fields, AIM_END), node) &&
 	       node_holds(&host, node, aim->address, size);
 }
@@ -104,10 +112,26 @@ void libttsim_pci_mem_rd_bytes(u64 address, void *data, u32 size)
 	struct aim aim;
 
 	memset(data, ~0, size);
-	if ((address == NIU_NODE_ID || address == NIU_CONFIG) && size == sizeof(u32))
-		memcpy(data, &(u32){ address == NIU_CONFIG ? NIU_TRANSLATES : board.pcie_x }, size);
-	else if (translate(address, size, &aim) && reach(&aim, size, &node))
+	if (address == NIU_NODE_ID && size == sizeof(u32)) {
+		memcpy(data, &(u32){ board.pcie_x }, size);
+	} else if (address == NIU_CONFIG && size == sizeof(u32)) {
+		memcpy(data, &(u32){ boot_reached(BOOT_NOC) ? NIU_TRANSLATES : 0 }, size);
+	} else if (translate(address, size, &aim) && reach(&aim, size, &node)) {
 		node_read(&host, &node, aim.address, data, size);
+	} else {
+		chip.hung_reads++;
+		usleep(HUNG_READ_US);
+	}
+}
+
+/* A window reserves no path, so its multicast can deadlock with any that a core sends. */
+static bool may_multicast(void)
+{
+	for_each_tile(tile)
+		if (tile_is_running(tile))
+			return noc_hazard(&host, "a multicast while tile (%u,%u) is running",
+					  field(tile->coord, COORD_X), field(tile->coord, COORD_Y));
+	return true;
 }
 
 static void multicast(const struct aim *aim, const void *data, u32 size)
@@ -115,7 +139,9 @@ static void multicast(const struct aim *aim, const void *data, u32 size)
 	u32 noc = field(aim->fields, AIM_NOC);
 	struct node corners[2];
 
-	if (!node_reach_rectangle(&host, noc, field(aim->fields, AIM_START),
+	chip.host_multicasts++;
+	if (!may_multicast() ||
+	    !node_reach_rectangle(&host, noc, field(aim->fields, AIM_START),
 				  field(aim->fields, AIM_END), corners) ||
 	    !node_holds(&host, corners, aim->address, size))
 		return;
@@ -140,10 +166,13 @@ void libttsim_pci_mem_wr_bytes(u64 address, const void *data, u32 size)
 	} else if (word && within(address, size, TLB_PATTERNS, TLB_PATTERN_BYTES)) {
 		if (memcmp(data, &(u32){ 0 }, size))
 			hazard(&host, "multicast patterns are not modelled");
-	} else if (translate(address, size, &aim)) {
-		if (aim.fields & AIM_MULTICAST)
-			multicast(&aim, data, size);
-		else if (reach(&aim, size, &node))
-			node_write(&host, &node, aim.address, data, size);
+	} else if (!translate(address, size, &aim)) {
+		chip.hung_write_bytes += size;
+	} else if (aim.fields & AIM_MULTICAST) {
+		multicast(&aim, data, size);
+	} else if (reach(&aim, size, &node)) {
+		node_write(&host, &node, aim.address, data, size);
+	} else {
+		chip.hung_write_bytes += size;
 	}
 }

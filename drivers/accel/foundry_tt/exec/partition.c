@@ -6,9 +6,10 @@
 
 #include "exec/account.h"
 #include "exec/partition.h"
+#include "exec/reset.h"
 #include "hw/arc.h"
 #include "hw/boot.h"
-#include "hw/chip.h"
+#include "hw/clock.h"
 #include "hw/noc.h"
 
 static_assert(FTT_MAX_CORES >= FTT_GRID_COLUMNS * FTT_GRID_ROWS);
@@ -25,22 +26,6 @@ static void free_partition(struct kref *ref)
 void ftt_partition_put(struct ftt_partition *part)
 {
 	kref_put(&part->ref, free_partition);
-}
-
-/**
- * ftt_request_reset() - Have the chip reset, and wait. The caller holds no lock.
- * @fdev: The card.
- * @epoch: When the need arose. Nothing is done if the chip has been reset since.
- */
-void ftt_request_reset(struct ftt_device *fdev, u32 epoch)
-{
-	scoped_guard(rwsem_read, &fdev->reset_lock) {
-		if (epoch != fdev->epoch)
-			return;
-		WRITE_ONCE(fdev->wedged, epoch);
-		queue_work(system_long_wq, &fdev->reset_work);
-	}
-	flush_work(&fdev->reset_work);
 }
 
 static u32 core_report(const struct ftt_partition *part, u32 core)
@@ -129,7 +114,7 @@ int ftt_partition_boot(struct ftt_partition *part, bool after_fault)
 static void unwind(struct ftt_partition *part)
 {
 	ftt_dma_release(&part->reports);
-	ftt_chip_put(&part->fdev->hw);
+	ftt_clock_lower(&part->fdev->hw);
 }
 
 /**
@@ -170,18 +155,15 @@ static int start(struct ftt_partition *part, struct ftt_reason *why)
 		return ftt_refuse(why, fdev->down, "the card is out of service%s",
 				  fdev->down == -EIO ? " until a chip reset succeeds" : "");
 	part->epoch = fdev->epoch;
-	err = ftt_chip_get(hw, why);
+	err = ftt_clock_raise(hw, why);
 	if (err)
 		return ftt_arc_alive(hw) ? err : -ENOLINK;
 	part->reports = (struct ftt_dma){};
 	err = ftt_dma_alloc(&part->reports, hw, sizeof(struct ftt_reports)) ?:
 	      ftt_partition_boot(part, false);
 	if (err) {
-		if (err == -EIO || ftt_cores_hold(hw, &part->rect)) {
-			/* The cores may still be running, and their reports are about to be freed. */
-			pci_clear_master(hw->pdev);
+		if (err == -EIO || ftt_cores_hold(hw, &part->rect))
 			err = -ENOLINK;
-		}
 		unwind(part);
 		return err;
 	}
@@ -237,7 +219,7 @@ struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct
 			err = -ERESTARTSYS;
 	}
 	if (err == -ENOLINK) {
-		ftt_request_reset(fdev, part->epoch);
+		ftt_device_await_reset(fdev);
 		err = READ_ONCE(fdev->down);
 		err = ftt_refuse(why, err ?: -EIO, "the chip stopped answering, and %s",
 				 err ? "its reset failed" : "was reset; open the device again");

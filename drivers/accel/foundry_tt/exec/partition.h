@@ -49,9 +49,8 @@ void ftt_partition_put(struct ftt_partition *part);
 int ftt_partition_await(struct ftt_partition *part, u32 reports, u32 timeout_ms);
 int ftt_partition_boot(struct ftt_partition *part, bool after_fault);
 
-/* Its last steps, without that lock. */
+/* Its last step, without that lock. */
 void ftt_partition_release_cores(struct ftt_partition *part);
-void ftt_request_reset(struct ftt_device *fdev, u32 epoch);
 
 static inline struct ftt_partition *ftt_partition_get(struct ftt_partition *part)
 {

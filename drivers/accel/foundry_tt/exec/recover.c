@@ -8,6 +8,7 @@
 
 #include "exec/dump.h"
 #include "exec/recover.h"
+#include "exec/reset.h"
 #include "exec/trace.h"
 #include "hw/arc.h"
 #include "hw/boot.h"
@@ -26,7 +27,6 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 	static const char * const plain[] = {
 		[DRM_FTT_CAUSE_PROTOCOL] = "the card reported something impossible",
 		[DRM_FTT_CAUSE_CANCELLED] = "the group was destroyed, or work that it followed failed",
-		[DRM_FTT_CAUSE_RESET] = "the chip was reset",
 		[DRM_FTT_CAUSE_REMOVED] = "the card was removed",
 	};
 	const struct drm_ftt_fault *fault = &part->fault;
@@ -44,6 +44,8 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 	case DRM_FTT_CAUSE_STACK:
 		return ftt_refuse(why, err, "the kernel on core %u, %s, overflowed its stack",
 				  fault->core, processor);
+	case DRM_FTT_CAUSE_RESET:
+		return ftt_refuse(why, err, "%s", ftt_reset_outcome(part->fdev));
 	default:
 		return ftt_refuse(why, err, "%s", plain[fault->cause]);
 	}
@@ -138,7 +140,7 @@ void ftt_recover(struct work_struct *work)
 	fault->op = DRM_FTT_NO_OP;
 	trace_ftt_recover_begin(part, fault->seqno, fault->cause);
 	if (!stop_cores(part)) {
-		ftt_request_reset(fdev, part->epoch);
+		ftt_device_await_reset(fdev);
 		fault->cause = DRM_FTT_CAUSE_RESET;
 	}
 	if (fault->cause == DRM_FTT_CAUSE_RESET && READ_ONCE(fdev->down) == -ENODEV)

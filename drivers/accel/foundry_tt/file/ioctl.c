@@ -33,6 +33,7 @@ static void query_device(struct ftt_device *fdev, struct drm_ftt_device_info *in
 	for (u32 bank = 0; bank < grid->banks.count; bank++)
 		info->dram_free_bytes += ftt_heap_free_bytes(&fdev->heaps[bank]);
 	info->resets = READ_ONCE(fdev->resets);
+	info->state = ftt_device_state(fdev);
 }
 
 static int ftt_query_ioctl(struct ftt_client *client, struct drm_ftt_query *args,
@@ -56,7 +57,9 @@ static int ftt_query_ioctl(struct ftt_client *client, struct drm_ftt_query *args
 	/* Memory that finished jobs still hold is as good as free. */
 	flush_workqueue(fdev->retire_wq);
 	memset(&info, 0, sizeof(info));
-	if (args->type == DRM_FTT_QUERY_DEVICE && !args->index) {
+	if ((args->type == DRM_FTT_QUERY_DEVICE || args->type == DRM_FTT_QUERY_PING) && !args->index) {
+		if (args->type == DRM_FTT_QUERY_PING)
+			ftt_device_ping(fdev);
 		query_device(fdev, &info.device);
 		size = sizeof(info.device);
 	} else if (args->type == DRM_FTT_QUERY_BANK) {
@@ -104,8 +107,8 @@ static __always_inline int enter(struct ftt_client *client, u32 needs, int *cook
 		return -ENODEV;
 	if ((needs & OBJECTS) && READ_ONCE(client->epoch) != epoch &&
 	    (cmpxchg(&client->epoch, 0, epoch) ?: epoch) != epoch)
-		return ftt_refuse(why, -EIO,
-				  "the chip was reset and its memory lost; open the device again");
+		return ftt_refuse(why, -EIO, "%s; this file's objects are lost, so open the device again",
+				  ftt_reset_outcome(fdev));
 	return (needs & DMA) && !drm_dev_enter(&fdev->drm, cookie) ? -ENODEV : 0;
 }
 

@@ -6,9 +6,18 @@
 #include "hw/arc.h"
 #include "hw/noc.h"
 
-#define BOOT_STATUS		0x80030408
-#define BOOT_STATUS_MASK	GENMASK(2, 0)
-#define BOOT_STATUS_READY	5
+/* Fields of FTT_ARC_BOOT_STATUS. */
+#define STATUS_QUEUE_READY	BIT(0)
+#define STATUS_INIT		GENMASK(2, 1)
+#define INIT_DONE		2
+#define INIT_FAILED		3
+#define STATUS_FIRMWARE		GENMASK(6, 3)
+#define FIRMWARE_RECOVERY	1
+
+/* A bit for each stage of the firmware's start that failed. */
+#define INIT_ERRORS		0x80030410
+#define INIT_ERROR_CABLE	BIT(1)
+
 #define QUEUE_INFO		0x8003042c
 #define TELEMETRY_VALUES	0x80030430
 #define TELEMETRY_TABLE		0x80030434
@@ -27,8 +36,8 @@
 /* The queue's header, which is as long as a message. Indices wrap at twice its length. */
 enum { REQUEST_WRITE, RESPONSE_READ, REQUEST_READ = 4, RESPONSE_WRITE };
 
-/* All ones if the chip is offline, like a chip that does not answer. */
-static u32 read_word(struct ftt_hw *hw, u32 address)
+/* Gives all ones if the chip is hung or offline. */
+static u32 ftt_arc_word(struct ftt_hw *hw, u32 address)
 {
 	u32 value;
 
@@ -37,7 +46,7 @@ static u32 read_word(struct ftt_hw *hw, u32 address)
 
 static u32 read_index(struct ftt_hw *hw, u32 which)
 {
-	return read_word(hw, hw->arc_queue + which * sizeof(u32));
+	return ftt_arc_word(hw, hw->arc_queue + which * sizeof(u32));
 }
 
 static int write_index(struct ftt_hw *hw, u32 which, u32 value)
@@ -56,38 +65,44 @@ static bool in_ram(u32 address, u32 bytes)
  * ftt_arc_alive() - Whether the NoC still answers the host.
  * @hw: The chip.
  *
- * Return: False if it is wedged, offline or gone.
+ * Return: False if it is offline, or is hung or gone, which this may be the first to find.
  */
 bool ftt_arc_alive(struct ftt_hw *hw)
 {
-	return read_word(hw, BOOT_STATUS) != U32_MAX;
+	return ftt_arc_word(hw, FTT_ARC_BOOT_STATUS) != U32_MAX;
 }
 
-static int find_queue(struct ftt_hw *hw, struct ftt_reason *why)
+static int ftt_arc_find_queue(struct ftt_hw *hw, struct ftt_reason *why)
 {
-	u32 info = read_word(hw, QUEUE_INFO);
+	u32 info = ftt_arc_word(hw, QUEUE_INFO);
 
 	if (!in_ram(info, 2 * sizeof(u32)))
 		return ftt_refuse(why, -EIO, "the ARC's queue pointer, %#x, is outside its RAM", info);
-	hw->arc_queue = read_word(hw, info);
-	hw->arc_entries = FIELD_GET(QUEUE_ENTRIES, read_word(hw, info + sizeof(u32)));
+	hw->arc_queue = ftt_arc_word(hw, info);
+	hw->arc_entries = FIELD_GET(QUEUE_ENTRIES, ftt_arc_word(hw, info + sizeof(u32)));
 	if (!hw->arc_entries || !in_ram(hw->arc_queue, (1 + 2 * hw->arc_entries) * MESSAGE_BYTES))
 		return ftt_refuse(why, -EIO, "the ARC's queue of %u at %#x is impossible",
 				  hw->arc_entries, hw->arc_queue);
 	return 0;
 }
 
-static int find_telemetry(struct ftt_hw *hw, struct ftt_reason *why)
+static int ftt_arc_find_telemetry(struct ftt_hw *hw, struct ftt_reason *why)
 {
-	u32 table = read_word(hw, TELEMETRY_TABLE), values = read_word(hw, TELEMETRY_VALUES);
-	u32 count = in_ram(table, 2 * sizeof(u32)) ? read_word(hw, table + sizeof(u32)) : U32_MAX;
+	u32 table, values, count;
+	int err;
 
+	/* The firmware reports that it is ready before it measures anything, and writes this last. */
+	err = ftt_hw_wait(hw, table = ftt_arc_word(hw, TELEMETRY_TABLE), ftt_hw_timeout_ms);
+	if (err)
+		return ftt_refuse(why, err, "the ARC has booted, but publishes no telemetry");
+	values = ftt_arc_word(hw, TELEMETRY_VALUES);
+	count = in_ram(table, 2 * sizeof(u32)) ? ftt_arc_word(hw, table + sizeof(u32)) : U32_MAX;
 	if (count > MAX_TAG_ENTRIES || !in_ram(table, (2 + count) * sizeof(u32)))
 		return ftt_refuse(why, -EIO, "the telemetry table at %#x is impossible", table);
 	for (u32 tag = 0; tag < FTT_TELEMETRY_TAGS; tag++)
 		WRITE_ONCE(hw->tags[tag], 0);
 	for (u32 i = 0; i < count; i++) {
-		u32 entry = read_word(hw, table + (2 + i) * sizeof(u32));
+		u32 entry = ftt_arc_word(hw, table + (2 + i) * sizeof(u32));
 		u32 tag = FIELD_GET(ENTRY_TAG, entry);
 		u32 offset = FIELD_GET(ENTRY_INDEX, entry) * sizeof(u32);
 
@@ -100,6 +115,33 @@ static int find_telemetry(struct ftt_hw *hw, struct ftt_reason *why)
 	return 0;
 }
 
+static bool has_booted(u32 status)
+{
+	return status & STATUS_QUEUE_READY && FIELD_GET(STATUS_INIT, status) >= INIT_DONE;
+}
+
+static int ftt_arc_await_boot(struct ftt_hw *hw, struct ftt_reason *why)
+{
+	u32 status, errors;
+	int err;
+
+	err = ftt_hw_wait(hw, has_booted(status = ftt_arc_word(hw, FTT_ARC_BOOT_STATUS)),
+			  ftt_hw_timeout_ms);
+	if (err)
+		return ftt_refuse(why, err, "the ARC has not booted: its status is %#x", status);
+	errors = ftt_arc_word(hw, INIT_ERRORS);
+	if (errors & INIT_ERROR_CABLE)
+		return ftt_refuse(why, -EIO,
+				  "the card's 12V-2x6 power cable is missing or loose; switch off and seat it");
+	if (FIELD_GET(STATUS_FIRMWARE, status) == FIRMWARE_RECOVERY)
+		return ftt_refuse(why, -EIO, "the card runs its recovery firmware; flash it again");
+	if (FIELD_GET(STATUS_INIT, status) == INIT_FAILED)
+		return ftt_refuse(why, -EIO,
+				  "the card's firmware could not set the chip up: its error status is %#x",
+				  errors);
+	return 0;
+}
+
 /**
  * ftt_arc_start() - Wait for the ARC to boot, and find its queue and its telemetry.
  * @hw: The chip.
@@ -109,15 +151,9 @@ static int find_telemetry(struct ftt_hw *hw, struct ftt_reason *why)
  */
 int ftt_arc_start(struct ftt_hw *hw, struct ftt_reason *why)
 {
-	u32 status;
-	int err;
-
 	guard(mutex)(&hw->arc_lock);
-	err = ftt_hw_wait(hw, ((status = read_word(hw, BOOT_STATUS)) & BOOT_STATUS_MASK) ==
-			      BOOT_STATUS_READY, ftt_hw_timeout_ms);
-	if (err)
-		return ftt_refuse(why, err, "the ARC has not booted: its status is %#x", status);
-	return find_queue(hw, why) ?: find_telemetry(hw, why);
+	return ftt_arc_await_boot(hw, why) ?: ftt_arc_find_queue(hw, why) ?:
+	       ftt_arc_find_telemetry(hw, why);
 }
 
 /**
@@ -132,13 +168,11 @@ int ftt_arc_read_tag(struct ftt_hw *hw, u32 tag, u32 *value)
 {
 	u32 address = READ_ONCE(hw->tags[tag]);
 
-	if (!address)
-		return -ENODATA;
-	*value = read_word(hw, address);
-	return *value == U32_MAX && !ftt_arc_alive(hw) ? -EIO : 0;
+	return address ? ftt_noc_read(hw, FTT_NOC_ARC, address, value, 1) : -ENODATA;
 }
 
-static int exchange(struct ftt_hw *hw, const u32 request[MESSAGE_WORDS], u32 *status)
+static int ftt_arc_exchange(struct ftt_hw *hw, const u32 request[MESSAGE_WORDS], u32 timeout_ms,
+			    u32 *status)
 {
 	u32 entries = hw->arc_entries, slots = hw->arc_queue + MESSAGE_BYTES;
 	u32 out = read_index(hw, REQUEST_WRITE), in, run = 0;
@@ -148,8 +182,8 @@ static int exchange(struct ftt_hw *hw, const u32 request[MESSAGE_WORDS], u32 *st
 		return -EIO;
 	/* An earlier message may have timed out: let it finish, and drop its answer. */
 	if (read_index(hw, REQUEST_READ) != out) {
-		err = ftt_noc_write(hw, FTT_NOC_ARC, RUN_QUEUE, &run, 1, BOOT_STATUS) ?:
-		      ftt_hw_wait(hw, read_index(hw, REQUEST_READ) == out, ftt_hw_timeout_ms);
+		err = ftt_noc_write(hw, FTT_NOC_ARC, RUN_QUEUE, &run, 1, FTT_ARC_BOOT_STATUS) ?:
+		      ftt_hw_wait(hw, read_index(hw, REQUEST_READ) == out, timeout_ms);
 		if (err)
 			return err;
 	}
@@ -161,11 +195,11 @@ static int exchange(struct ftt_hw *hw, const u32 request[MESSAGE_WORDS], u32 *st
 	      ftt_noc_write(hw, FTT_NOC_ARC, slots + out % entries * MESSAGE_BYTES, request,
 			    MESSAGE_WORDS, hw->arc_queue) ?:
 	      write_index(hw, REQUEST_WRITE, (out + 1) % (2 * entries)) ?:
-	      ftt_noc_write(hw, FTT_NOC_ARC, RUN_QUEUE, &run, 1, BOOT_STATUS) ?:
-	      ftt_hw_wait(hw, read_index(hw, RESPONSE_WRITE) != in, ftt_hw_timeout_ms);
+	      ftt_noc_write(hw, FTT_NOC_ARC, RUN_QUEUE, &run, 1, FTT_ARC_BOOT_STATUS) ?:
+	      ftt_hw_wait(hw, read_index(hw, RESPONSE_WRITE) != in, timeout_ms);
 	if (err)
 		return err;
-	*status = read_word(hw, slots + (entries + in % entries) * MESSAGE_BYTES);
+	*status = ftt_arc_word(hw, slots + (entries + in % entries) * MESSAGE_BYTES);
 	return *status == U32_MAX ? -EIO : write_index(hw, RESPONSE_READ, (in + 1) % (2 * entries));
 }
 
@@ -174,11 +208,12 @@ static int exchange(struct ftt_hw *hw, const u32 request[MESSAGE_WORDS], u32 *st
  * @hw: The chip.
  * @message: The first word.
  * @argument: The second.
+ * @timeout_ms: How long the ARC may take, after which it counts as silent until it answers.
  * @why: The reason for a failure.
  *
  * Return: Zero, -EOPNOTSUPP if the firmware does not know the message, or another errno.
  */
-int ftt_arc_send(struct ftt_hw *hw, enum ftt_arc_message message, u32 argument,
+int ftt_arc_send(struct ftt_hw *hw, enum ftt_arc_message message, u32 argument, u32 timeout_ms,
 		 struct ftt_reason *why)
 {
 	const u32 request[MESSAGE_WORDS] = { message, argument };
@@ -186,7 +221,11 @@ int ftt_arc_send(struct ftt_hw *hw, enum ftt_arc_message message, u32 argument,
 	int err;
 
 	lockdep_assert_held(&hw->arc_lock);
-	err = exchange(hw, request, &status);
+	err = ftt_arc_exchange(hw, request, timeout_ms, &status);
+	if (err && !hw->arc_silent && ftt_hw_state(hw) == FTT_HW_ONLINE)
+		dev_warn_ratelimited(ftt_hw_dev(hw), "the ARC does not answer message %#x\n",
+				     (u8)message);
+	WRITE_ONCE(hw->arc_silent, !!err);
 	if (err)
 		return ftt_refuse(why, err, "the ARC does not answer message %#x", (u8)message);
 	if (status)

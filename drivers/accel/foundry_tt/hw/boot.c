@@ -59,12 +59,15 @@ int ftt_firmware_load(struct ftt_hw *hw, struct ftt_reason *why)
 int ftt_cores_hold(struct ftt_hw *hw, const struct ftt_rect *rect)
 {
 	const struct ftt_write hold = FTT_WRITE_WORD(FTT_SOFT_RESET, FTT_SOFT_RESET_ALL);
+	int err = ftt_noc_write_cores(hw, rect, &hold, 1);
 
-	return ftt_noc_broadcast(hw, rect, &hold, 1);
+	if (!err)
+		ftt_noc_set_running(hw, rect, false);
+	return err;
 }
 
-static void describe_group(const struct ftt_grid *grid, const struct ftt_rect *rect,
-			   struct ftt_group_info *group)
+static void ftt_cores_describe(const struct ftt_grid *grid, const struct ftt_rect *rect,
+			       struct ftt_group_info *group)
 {
 	*group = (struct ftt_group_info){
 		.width = rect->width,
@@ -81,7 +84,8 @@ static void describe_group(const struct ftt_grid *grid, const struct ftt_rect *r
 			group->bank_coord[noc][bank] = ftt_grid_bank_xy(grid, bank, noc);
 }
 
-static int load(struct ftt_hw *hw, const struct ftt_rect *rect, const struct ftt_boot_info *info)
+static int ftt_cores_load(struct ftt_hw *hw, const struct ftt_rect *rect,
+			  const struct ftt_boot_info *info)
 {
 	struct ftt_group_info group;
 	/* The nonce is new for each boot, so it comes last, to be read back. */
@@ -97,7 +101,7 @@ static int load(struct ftt_hw *hw, const struct ftt_rect *rect, const struct ftt
 	struct ftt_write writes[FTT_ELF_MAX_SEGMENTS + ARRAY_SIZE(rest)];
 	u32 count = 0;
 
-	describe_group(&hw->grid, rect, &group);
+	ftt_cores_describe(&hw->grid, rect, &group);
 	for (u32 i = 0; i < hw->elf.count; i++) {
 		const struct ftt_segment *segment = &hw->elf.segments[i];
 
@@ -129,7 +133,9 @@ int ftt_cores_boot(struct ftt_hw *hw, const struct ftt_rect *rect, const struct 
 		FTT_WRITE_WORD(FTT_SOFT_RESET, 0),
 	};
 
-	return load(hw, rect, info) ?: ftt_noc_broadcast(hw, rect, release, ARRAY_SIZE(release));
+	ftt_noc_set_running(hw, rect, true);
+	return ftt_cores_load(hw, rect, info) ?:
+	       ftt_noc_broadcast(hw, rect, release, ARRAY_SIZE(release));
 }
 
 int ftt_core_ask_to_stop(struct ftt_hw *hw, u32 xy)
@@ -145,7 +151,7 @@ int ftt_core_ask_to_stop(struct ftt_hw *hw, u32 xy)
  * @xy: The core.
  * @mailbox: Gets ``op``, and each processor's ``state``, ``code`` and ``wait``.
  *
- * Return: Zero, or -EIO if the chip is offline.
+ * Return: Zero, or -EIO.
  */
 int ftt_core_read_mailbox(struct ftt_hw *hw, u32 xy, struct ftt_mailbox *mailbox)
 {

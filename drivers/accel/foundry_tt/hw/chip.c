@@ -1,40 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Brings the chip up and down, sets its clock and resets it. */
+/* Brings the chip into service and out of it, in the order that its firmware needs. */
 #include <linux/bitfield.h>
+#include <linux/delay.h>
 #include <linux/dma-mapping.h>
 #include <linux/sizes.h>
 
 #include "hw/arc.h"
 #include "hw/boot.h"
 #include "hw/chip.h"
+#include "hw/clock.h"
 #include "hw/dma.h"
+#include "hw/link.h"
 #include "hw/noc.h"
 
 /* The top six bits of a NoC address choose the path to the host; zero is a bus address. */
 #define DMA_BITS		58
-#define DBI_DEVICE_CONTROL	((62ULL << DMA_BITS) + 0x78)
 #define BAR0_BYTES		SZ_512M
-
-/* In config space: a timer that resets the chip when it fires. */
-#define RESET_TIMER_CONTROL	0x930
-#define RESET_TIMER_TARGET	0x934
-#define RESET_TIMER_FIRE	0x11
-
 #define BOARD_TYPE		GENMASK_ULL(51, 36)
-#define WATCHDOG_MS		10000
 
 const char *ftt_chip_board(const struct ftt_hw *hw)
 {
-	switch (FIELD_GET(BOARD_TYPE, hw->board_id)) {
-	case 0x40:
-		return "p150a";
-	case 0x41:
-		return "p150b";
-	case 0x43:
-		return "p100a";
-	default:
-		return "unknown";
-	}
+	static const struct {
+		u16 type;
+		const char *name;
+	} boards[] = {
+		{ 0x36, "p100" }, { 0x40, "p150a" }, { 0x41, "p150b" }, { 0x42, "p150c" },
+		{ 0x43, "p100a" }, { 0x44, "p300b" }, { 0x45, "p300a" }, { 0x46, "p300c" },
+		{ 0x47, "galaxy" },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(boards); i++)
+		if (boards[i].type == FIELD_GET(BOARD_TYPE, hw->board_id))
+			return boards[i].name;
+	return "unknown";
 }
 
 static struct ftt_tag read_tag(struct ftt_hw *hw, u32 number)
@@ -45,7 +43,7 @@ static struct ftt_tag read_tag(struct ftt_hw *hw, u32 number)
 	return tag;
 }
 
-static int read_grid(struct ftt_hw *hw, struct ftt_reason *why)
+static int ftt_chip_read_grid(struct ftt_hw *hw, struct ftt_reason *why)
 {
 	struct ftt_grid_tags tags = {
 		.gddr_status = read_tag(hw, FTT_TAG_GDDR_STATUS),
@@ -74,69 +72,150 @@ static int read_grid(struct ftt_hw *hw, struct ftt_reason *why)
 	return 0;
 }
 
-static int power_up(struct ftt_hw *hw, struct ftt_reason *why)
+static int ftt_chip_power_up(struct ftt_hw *hw, struct ftt_reason *why)
 {
+	u32 timeout_ms = ftt_hw_timeout_ms, watchdog_ms = ftt_watchdog_ms;
 	int err;
 
 	guard(mutex)(&hw->arc_lock);
-	err = ftt_arc_send(hw, FTT_ARC_ACTIVE, 0, why);
+	err = ftt_arc_send(hw, FTT_ARC_ACTIVE, 0, timeout_ms, why);
 	if (err)
 		return err;
-	/* Firmware from before these two messages has no watchdog and gates no clock. */
-	err = ftt_arc_send(hw, FTT_ARC_WATCHDOG, WATCHDOG_MS, why);
+	/* Firmware before 18.10 has no watchdog, and before 18.12 gates no clock. */
+	err = ftt_arc_send(hw, FTT_ARC_WATCHDOG, watchdog_ms, timeout_ms, why);
+	hw->watchdog_ms = err == -EOPNOTSUPP ? 0 : watchdog_ms;
 	if (!err || err == -EOPNOTSUPP)
-		err = ftt_arc_send(hw, FTT_ARC_POWER_UP, 0, why);
+		err = ftt_arc_send(hw, FTT_ARC_POWER_UP, 0, timeout_ms, why);
 	if (err && err != -EOPNOTSUPP)
 		return err;
-	return ftt_arc_send(hw, hw->busy ? FTT_ARC_CLOCK_BUSY : FTT_ARC_CLOCK_IDLE, 0, why);
+	return ftt_clock_set_locked(hw, timeout_ms, why);
 }
 
-/* The first start saves the PCIe controller's payload size, which a reset forgets. */
-static int keep_payload(struct ftt_hw *hw)
+/*
+ * A reset forgets the largest payload that host and card agreed on. Restoring config space is
+ * not enough in a virtual machine, where that field is emulated, so it goes through the NoC.
+ */
+static void ftt_chip_save_payload(struct ftt_hw *hw)
 {
-	if (!hw->payload)
-		return ftt_noc_read(hw, FTT_NOC_PCIE, DBI_DEVICE_CONTROL, &hw->payload, 1);
-	return ftt_noc_write(hw, FTT_NOC_PCIE, DBI_DEVICE_CONTROL, &hw->payload, 1,
-			     DBI_DEVICE_CONTROL);
+	u32 control;
+
+	hw->payload = -1;
+	ftt_noc_set_state(hw, FTT_HW_STARTING);
+	/* Without translation the firmware is still setting up the NoC. */
+	if (ftt_noc_translates(hw) &&
+	    !ftt_noc_read(hw, FTT_NOC_PCIE, FTT_DBI_DEVICE_CONTROL, &control, 1))
+		hw->payload = control & PCI_EXP_DEVCTL_PAYLOAD;
+	ftt_noc_set_state(hw, FTT_HW_OFFLINE);
 }
 
-static int hold_all(struct ftt_hw *hw)
+static int ftt_chip_restore_payload(struct ftt_hw *hw)
+{
+	u32 control;
+
+	if (hw->payload < 0)
+		return 0;
+	if (ftt_noc_read(hw, FTT_NOC_PCIE, FTT_DBI_DEVICE_CONTROL, &control, 1))
+		return -EIO;
+	control = (control & ~PCI_EXP_DEVCTL_PAYLOAD) | hw->payload;
+	return ftt_noc_write(hw, FTT_NOC_PCIE, FTT_DBI_DEVICE_CONTROL, &control, 1,
+			     FTT_DBI_DEVICE_CONTROL);
+}
+
+static int ftt_chip_hold_cores(struct ftt_hw *hw)
 {
 	return ftt_cores_hold(hw, &(struct ftt_rect){ 0, 0, hw->grid.width, hw->grid.height });
 }
 
+/* Leaves the chip in service with every core in reset, or else failed. */
+static int ftt_chip_bring_up(struct ftt_hw *hw, struct ftt_reason *why)
+{
+	int err;
+
+	ftt_noc_set_state(hw, FTT_HW_STARTING);
+	/* Touching a core whose clock is gated hangs the NoC, so power comes first. */
+	err = ftt_arc_start(hw, why) ?: ftt_chip_read_grid(hw, why) ?: ftt_chip_power_up(hw, why) ?:
+	      ftt_chip_restore_payload(hw) ?: ftt_chip_hold_cores(hw);
+	/* After a hang, whichever step met it has only seen all ones. */
+	if (ftt_hw_state(hw) == FTT_HW_HUNG)
+		err = ftt_refuse(why, -EIO, "the chip's NoC does not answer");
+	if (!err)
+		ftt_link_tune(hw);
+	ftt_noc_set_state(hw, err ? FTT_HW_FAILED : FTT_HW_ONLINE);
+	return err;
+}
+
 /**
- * ftt_chip_start() - Bring the chip into service, with every core in reset.
- * @hw: The chip.
- * @why: The reason for a failure, after which it is offline.
+ * ftt_chip_start() - Bring into service, without a reset, a chip that nobody else has used.
+ * @hw: The chip, which may only just have got power.
+ * @why: The reason for a failure.
  *
  * Return: Zero or a negative errno.
  */
 int ftt_chip_start(struct ftt_hw *hw, struct ftt_reason *why)
 {
-	int err;
-
-	ftt_noc_set_online(hw, true);
-	/* Touching a core whose clock is gated hangs the NoC, so power comes first. */
-	err = ftt_arc_start(hw, why) ?: read_grid(hw, why) ?: power_up(hw, why);
-	if (!err && (keep_payload(hw) || hold_all(hw)))
-		err = ftt_refuse(why, -EIO, "the cores do not answer");
-	if (err)
-		ftt_noc_set_online(hw, false);
-	else
-		pci_set_master(hw->pdev);
-	return err;
+	msleep(ftt_settle_ms);
+	return ftt_chip_bring_up(hw, why);
 }
 
-static bool try_to_hold_all(struct ftt_hw *hw)
+/**
+ * ftt_chip_reset() - Reset the whole chip and bring it into service. Its memory is lost.
+ * @hw: The chip, which has been cut off.
+ * @may_reset_bus: False if the PCI core has just done that.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_chip_reset(struct ftt_hw *hw, bool may_reset_bus, struct ftt_reason *why)
 {
-	return !pci_channel_offline(hw->pdev) && ftt_arc_alive(hw) && !hold_all(hw);
+	int err = ftt_link_reset_chip(hw, may_reset_bus, why);
+
+	if (err) {
+		ftt_chip_abandon(hw);
+		return err;
+	}
+	scoped_guard(mutex, &hw->window_lock)
+		hw->pristine = true;
+	return ftt_chip_bring_up(hw, why);
 }
 
-static void disconnect(struct ftt_hw *hw)
+/**
+ * ftt_chip_reconnect() - After a PCI error, bring back a chip that needs no reset.
+ * @hw: The chip, which has been cut off.
+ *
+ * A platform may report the link's drop in a chip reset as an error, in spite of the mask.
+ * Answering that with another chip reset would never end.
+ *
+ * Return: Whether nothing had run since the last reset, and the chip is in service again.
+ */
+bool ftt_chip_reconnect(struct ftt_hw *hw)
 {
-	ftt_noc_set_online(hw, false);
-	pci_clear_master(hw->pdev);
+	struct ftt_reason why;
+
+	if (!hw->pristine)
+		return false;
+	ftt_link_restore(hw);
+	return !ftt_chip_start(hw, &why);
+}
+
+/**
+ * ftt_chip_take_over() - Bring a chip into service for the first time.
+ * @hw: The chip.
+ * @why: The reason for a failure.
+ *
+ * Other software may have left cores running, the coprocessors configured, DRAM tiles pointing
+ * at other memory, or the NoC hung. Only a reset is known to undo all of that.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_chip_take_over(struct ftt_hw *hw, struct ftt_reason *why)
+{
+	ftt_chip_save_payload(hw);
+	return ftt_reset_at_probe ? ftt_chip_reset(hw, true, why) : ftt_chip_start(hw, why);
+}
+
+static bool ftt_chip_try_to_hold_cores(struct ftt_hw *hw)
+{
+	return !pci_channel_offline(hw->pdev) && !ftt_chip_hold_cores(hw);
 }
 
 /**
@@ -146,69 +225,60 @@ static void disconnect(struct ftt_hw *hw)
 void ftt_chip_cut_off(struct ftt_hw *hw)
 {
 	/* A core that ran on would read its commands as all ones, and could wedge the NoC. */
-	try_to_hold_all(hw);
-	disconnect(hw);
+	ftt_chip_try_to_hold_cores(hw);
+	ftt_noc_set_state(hw, FTT_HW_OFFLINE);
+}
+
+/* Records that no reset is coming for a chip that has been cut off. */
+void ftt_chip_abandon(struct ftt_hw *hw)
+{
+	ftt_noc_set_state(hw, FTT_HW_FAILED);
 }
 
 /**
- * ftt_chip_stop() - Take the chip out of service, tidily if it still answers.
+ * ftt_chip_stop() - Take the chip out of service, at its idle clock if it still answers.
  * @hw: The chip.
  */
 void ftt_chip_stop(struct ftt_hw *hw)
 {
 	struct ftt_reason why;
 
-	if (try_to_hold_all(hw)) {
+	if (ftt_chip_try_to_hold_cores(hw)) {
 		guard(mutex)(&hw->arc_lock);
-		if (ftt_arc_send(hw, FTT_ARC_QUIESCENT, 0, &why))
-			dev_warn(ftt_hw_dev(hw), "%s\n", why.text);
+		if (!ftt_arc_send(hw, FTT_ARC_CLOCK_IDLE, 0, ftt_hw_timeout_ms, &why))
+			ftt_arc_send(hw, FTT_ARC_QUIESCENT, 0, ftt_hw_timeout_ms, &why);
 	}
-	disconnect(hw);
+	if (ftt_hw_state(hw) != FTT_HW_FAILED)
+		ftt_noc_set_state(hw, FTT_HW_OFFLINE);
 }
 
-/**
- * ftt_chip_check_presence() - End every wait for a chip that has been unplugged.
- * @hw: The chip. In its reset it looks absent too, but must get its config space back.
- */
-void ftt_chip_check_presence(struct ftt_hw *hw)
-{
-	if (pci_dev_is_disconnected(hw->pdev) ||
-	    (!pci_device_is_present(hw->pdev) && !READ_ONCE(hw->resetting)))
-		WRITE_ONCE(hw->vanished, true);
-}
-
-static void restore_config(struct ftt_hw *hw)
-{
-	pci_load_saved_state(hw->pdev, hw->config);
-	pci_restore_state(hw->pdev);
-	WRITE_ONCE(hw->resetting, false);
-}
-
-static void release(void *data)
+static void ftt_chip_release(void *data)
 {
 	struct ftt_hw *hw = data;
 
-	/* A chip that came back from its reset too late has no BARs for the next driver. */
-	if (hw->resetting && pci_device_is_present(hw->pdev))
-		restore_config(hw);
+	ftt_link_release(hw);
 	ftt_dma_close(hw);
 	release_firmware(hw->firmware);
-	kfree(hw->config);
 }
 
 /**
  * ftt_chip_probe() - Claim a chip and read its firmware, without touching its NoC.
  * @hw: Zeroed by the caller; it outlives the binding.
  * @pdev: The chip. What is claimed is released when the driver leaves it.
+ * @reset_work: What to queue when the chip hangs.
  * @why: The reason for a failure.
  *
  * Return: Zero or a negative errno.
  */
-int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct ftt_reason *why)
+int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct work_struct *reset_work,
+		   struct ftt_reason *why)
 {
 	int err;
 
 	hw->pdev = pdev;
+	hw->reset_work = reset_work;
+	/* The last driver may have left the watchdog running. */
+	hw->watchdog_ms = ftt_watchdog_ms;
 	mutex_init(&hw->window_lock);
 	mutex_init(&hw->arc_lock);
 	mutex_init(&hw->dma_lock);
@@ -218,7 +288,7 @@ int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct ftt_reason *w
 		return ftt_refuse(why, -ENXIO, "BAR0 is unassigned or smaller than 512 MiB");
 	err = pcim_enable_device(pdev) ?:
 	      dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(DMA_BITS)) ?:
-	      devm_add_action_or_reset(&pdev->dev, release, hw);
+	      devm_add_action_or_reset(&pdev->dev, ftt_chip_release, hw);
 	if (err)
 		return ftt_refuse(why, err, "cannot enable the device");
 	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
@@ -227,90 +297,7 @@ int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct ftt_reason *w
 		return ftt_refuse(why, PTR_ERR(hw->bar0), "cannot map BAR0");
 	ftt_noc_init(hw);
 
-	/* Cores may be running anything until they are held; so too after a restore. */
-	pci_clear_master(pdev);
-	pci_save_state(pdev);
-	hw->config = pci_store_saved_state(pdev);
-	if (!hw->config)
+	if (ftt_link_save(hw))
 		return ftt_refuse(why, -ENOMEM, "cannot save the config space");
 	return ftt_firmware_load(hw, why);
-}
-
-/* The reset clears the marker; until the link is back, config space reads as all ones. */
-static bool is_back(struct pci_dev *pdev)
-{
-	u16 vendor, command;
-
-	pci_read_config_word(pdev, PCI_VENDOR_ID, &vendor);
-	pci_read_config_word(pdev, PCI_COMMAND, &command);
-	return vendor == pdev->vendor && !(command & PCI_COMMAND_PARITY);
-}
-
-/* The link can come back at its slowest. */
-static void retrain(struct pci_dev *pdev)
-{
-	struct pci_dev *bridge = pci_upstream_bridge(pdev);
-	u16 status;
-
-	if (bridge && !pcie_capability_read_word(pdev, PCI_EXP_LNKSTA, &status) &&
-	    (status & PCI_EXP_LNKSTA_CLS) == PCI_EXP_LNKSTA_CLS_2_5GB)
-		pcie_capability_set_word(bridge, PCI_EXP_LNKCTL, PCI_EXP_LNKCTL_RL);
-}
-
-/**
- * ftt_chip_reset() - Reset the whole chip and start it again. Its memory is lost.
- * @hw: The chip, which has been cut off.
- * @why: The reason for a failure, after which it is offline.
- *
- * Return: Zero or a negative errno.
- */
-int ftt_chip_reset(struct ftt_hw *hw, struct ftt_reason *why)
-{
-	struct pci_dev *pdev = hw->pdev;
-	u16 command;
-	int err;
-
-	pci_read_config_word(pdev, PCI_COMMAND, &command);
-	if (PCI_POSSIBLE_ERROR(command))
-		return ftt_refuse(why, -EIO, "the card does not answer on PCI");
-	WRITE_ONCE(hw->resetting, true);
-	pci_write_config_word(pdev, PCI_COMMAND, command | PCI_COMMAND_PARITY);
-	pci_write_config_dword(pdev, RESET_TIMER_TARGET, 1);
-	pci_write_config_dword(pdev, RESET_TIMER_CONTROL, RESET_TIMER_FIRE);
-	err = ftt_hw_wait(hw, is_back(pdev), ftt_hw_timeout_ms);
-	if (err)
-		return ftt_refuse(why, err, "the chip did not come back from its reset");
-
-	restore_config(hw);
-	err = ftt_chip_start(hw, why);
-	if (!err)
-		retrain(pdev);
-	return err;
-}
-
-/**
- * ftt_chip_get() - Ask for the fast clock, until ftt_chip_put().
- * @hw: The chip.
- * @why: The reason for a failure.
- *
- * Return: Zero or a negative errno.
- */
-int ftt_chip_get(struct ftt_hw *hw, struct ftt_reason *why)
-{
-	int err;
-
-	guard(mutex)(&hw->arc_lock);
-	err = hw->busy ? 0 : ftt_arc_send(hw, FTT_ARC_CLOCK_BUSY, 0, why);
-	if (!err)
-		hw->busy++;
-	return err;
-}
-
-void ftt_chip_put(struct ftt_hw *hw)
-{
-	struct ftt_reason why;
-
-	guard(mutex)(&hw->arc_lock);
-	if (!--hw->busy && ftt_arc_alive(hw) && ftt_arc_send(hw, FTT_ARC_CLOCK_IDLE, 0, &why))
-		dev_warn_ratelimited(ftt_hw_dev(hw), "%s\n", why.text);
 }

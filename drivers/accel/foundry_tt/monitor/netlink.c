@@ -4,9 +4,14 @@
 
 #include "cards.h"
 #include "exec/account.h"
+#include "exec/reset.h"
 #include "hw/chip.h"
 #include "monitor/netlink.h"
 #include "monitor/viewer.h"
+
+static_assert((int)FOUNDRY_TT_STATE_RESETTING == DRM_FTT_STATE_RESETTING &&
+	      (int)FOUNDRY_TT_STATE_ARC_SILENT == DRM_FTT_STATE_ARC_SILENT &&
+	      (int)FOUNDRY_TT_STATE_OUT_OF_SERVICE == DRM_FTT_STATE_OUT_OF_SERVICE);
 
 /* Where a dump goes on, in netlink_callback.args. */
 enum { NEXT_CARD, NEXT_CLIENT };
@@ -73,6 +78,7 @@ static int describe_card(struct sk_buff *msg, const struct genl_info *info, int 
 	ftt_pool_read(&fdev->pool, taken, quarantined);
 	return finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
 		      nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
+		      nla_put_u32(msg, FOUNDRY_TT_A_STATE, ftt_device_state(fdev)) ||
 		      (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
 		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
 		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||

@@ -43,7 +43,7 @@ static void show_windows(struct seq_file *m, struct ftt_device *fdev)
 	     window++) {
 		if (!window->aimed)
 			continue;
-		seq_printf(m, "%6u %-6s", window->number, list_empty(&window->link) ? "queue" : "pool");
+		seq_printf(m, "%6u %-6s", window->number, list_empty(&window->link) ? "queue" : "spare");
 		for (u32 i = 0; i < FTT_TLB_WORDS; i++)
 			seq_printf(m, " %08x", window->aim.words[i]);
 		seq_putc(m, '\n');

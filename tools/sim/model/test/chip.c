@@ -6,6 +6,8 @@
 
 #define ARC_TELEMETRY_VALUES	0x80030430
 #define ARC_TELEMETRY_TABLE	0x80030434
+#define ARC_BOOT_STATUS		0x80030408
+#define ARC_IDLE		0x54
 #define ARC_TEST		0x90
 #define DEBUG_STATUS		0xFFB120A8
 #define TAG_COLUMNS		34
@@ -45,7 +47,7 @@ static void nonexistent_tile(void)
 
 static void gated_tile(void)
 {
-	ftt_model_reset();
+	reset_chip();
 	peek(HOME, 0);
 }
 
@@ -80,7 +82,7 @@ static void wedge_lasts_until_reset(void)
 	command("lenient on");
 	peek(XY(15, 2), 0);
 	expect(peek(HOME, 0) == UINT32_MAX);
-	ftt_model_reset();
+	reset_chip();
 	power_up();
 	expect(peek(HOME, 0) == POWER_ON_WORD);
 }
@@ -93,6 +95,29 @@ static void arc_faults(void)
 	expect(telemetry(TAG_GDDR) == 1 && telemetry(TAG_COLUMNS) < 0 && !arc_message(ARC_TEST));
 	command("clear");
 	expect(telemetry(TAG_GDDR) == 255 && telemetry(TAG_COLUMNS) > 0 && arc_message(ARC_TEST));
+}
+
+static void noc_too_early(void)
+{
+	command("fault boot-late 60000 0 0");
+	reset_chip();
+	peek(ARC, ARC_TELEMETRY_TABLE);
+}
+
+static void telemetry_comes_last(void)
+{
+	command("fault boot-late 0 0 60000");
+	reset_chip();
+	expect(peek(ARC, ARC_BOOT_STATUS) == 5 && !peek(ARC, ARC_TELEMETRY_TABLE));
+}
+
+static void clock_by_generation(void)
+{
+	expect(arc_message(ARC_IDLE) && statistic("aiclk=") == 1350);
+	command("firmware 19.3");
+	command("power-cycle");
+	power_up();
+	expect(arc_message(ARC_IDLE) && statistic("aiclk=") == 800);
 }
 
 static void zeroed_dram_is_free(void)
@@ -112,7 +137,8 @@ static void bad_commands(void)
 	static const char *const lines[] = {
 		"", "statsx", "stats 1", "board p1", "fuse-bank 8", "fuse-columns 16384",
 		"lenient", "l1-peek 15 2 0", "l1-peek 1 2 1572864", "l1-poke 1 2 0",
-		"dram-peek 8 0", "dram-fill 0 1 -1 0", "fault telemetry 128 0", NULL,
+		"dram-peek 8 0", "dram-fill 0 1 -1 0", "fault telemetry 128 0",
+		"firmware 19", "gddr-ports 3", NULL,
 	};
 	char reply[128];
 
@@ -131,6 +157,9 @@ const struct test chip_tests[] = {
 	{ "fuses show in telemetry after a power cycle", fuses_show_in_telemetry, NULL },
 	{ "a lenient NoC is wedged until the chip's reset", wedge_lasts_until_reset, NULL },
 	{ "ARC's faults last until they are cleared", arc_faults, NULL },
+	{ "the NoC before the firmware has set it up stops it", noc_too_early, "before the firmware" },
+	{ "telemetry is published after the boot status", telemetry_comes_last, NULL },
+	{ "the power flag holds the clock up on new firmware only", clock_by_generation, NULL },
 	{ "zeroed DRAM takes no memory", zeroed_dram_is_free, NULL },
 	{ "bad commands are refused with a reason", bad_commands, NULL },
 	{}

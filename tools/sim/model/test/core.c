@@ -59,7 +59,7 @@ static bool poll_sees_flag(bool fenced)
 static void poll_needs_fence(void)
 {
 	expect(!poll_sees_flag(false));
-	ftt_model_reset();
+	reset_chip();
 	power_up();
 	expect(poll_sees_flag(true));
 }
@@ -105,7 +105,7 @@ static uint32_t clocks_to_see_flag(uint32_t delay, bool counts_laps)
 {
 	uint32_t counter = VALUE + 1, loop, begin;
 
-	ftt_model_reset();
+	reset_chip();
 	power_up();
 	command("stats-reset");
 	emit(READ_CYCLE);

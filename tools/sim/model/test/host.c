@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "test.h"
 
@@ -17,6 +18,7 @@
 #define QUEUE_ANSWERED	20
 #define MESSAGE_BYTES	32
 #define ALL_POWER	0x000F0421
+#define BOOT_US		50000
 #define SETTLE_CALLS	1000
 #define SETTLE_CLOCKS	10000
 
@@ -56,6 +58,13 @@ bool arc_message(uint32_t message)
 	poke(ARC, queue, sent);
 	poke(ARC, ARC_RUN, 0);
 	return peek(ARC, queue + QUEUE_ANSWERED) == sent;
+}
+
+/* Returns once the firmware has started again. */
+void reset_chip(void)
+{
+	ftt_model_reset();
+	usleep(BOOT_US);
 }
 
 void power_up(void)

@@ -77,6 +77,7 @@ void host_write(uint32_t tile, uint64_t address, const void *data, uint32_t size
 void poke(uint32_t tile, uint64_t address, uint32_t value);
 uint32_t peek(uint32_t tile, uint64_t address);
 bool arc_message(uint32_t message);
+void reset_chip(void);
 void power_up(void);
 void command(const char *line);
 long long statistic(const char *key);
