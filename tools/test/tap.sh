@@ -41,5 +41,8 @@ long() {
 	if [ "${FTT_LONG-}" = 1 ]; then check "$@"; else skip "$1" "left to make soak"; fi
 }
 
+# long_suite NAME: ends a suite that only "make soak" runs, unless that is running.
+long_suite() { [ "${FTT_LONG-}" = 1 ] || { skip "$1" "left to make soak"; exit; }; }
+
 # same EXPECTED ACTUAL
 same() { [ "$1" = "$2" ] || { printf 'expected: %s\n  actual: %s\n' "$1" "$2"; false; }; }
