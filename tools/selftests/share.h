@@ -26,6 +26,8 @@ long long figure_in(const char *path, const char *key);
 /* The letter that ps shows for a process. */
 char process_state(pid_t process);
 void kill_and_reap(pid_t child);
+/* Takes every device down and up again; gives zero or a negative errno. */
+int suspend(void);
 
 /* A word of the model's DRAM. */
 u32 peek(u32 bank, u64 address);

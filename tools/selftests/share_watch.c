@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads the driver's accounts, the state of processes and the card's memory, for share.h. */
+#include <fcntl.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <signal.h>
@@ -124,6 +125,18 @@ void kill_and_reap(pid_t child)
 	SYS(kill(child, SIGKILL));
 	SYS(waitpid(child, &status, 0));
 	CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+}
+
+int suspend(void)
+{
+	int state = SYS(open("/sys/power/state", O_WRONLY)), err;
+
+	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
+	write_file("/sys/power/pm_test", "platform");
+	err = write(state, "freeze", strlen("freeze")) < 0 ? -errno : 0;
+	write_file("/sys/power/pm_test", "none");
+	close(state);
+	return err;
 }
 
 u32 peek(u32 bank, u64 address)

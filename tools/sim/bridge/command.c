@@ -63,6 +63,8 @@ int command_run(const char *line, char *reply, size_t size)
 		card.surprise_down = true;
 	} else if (!strcmp(line, "fault reset-needs-bus")) {
 		card.reset_needs_bus = true;
+	} else if (!strcmp(line, "fault power-loss")) {
+		card.loses_power = true;
 	} else if (!strcmp(line, "fault reset-fails")) {
 		card.reset_fails = true;
 	} else if (after(line, "fault reset-slow")) {
@@ -75,6 +77,7 @@ int command_run(const char *line, char *reply, size_t size)
 		card.reset_extra_ms = 0;
 		card.reset_needs_bus = false;
 		card.surprise_down = false;
+		card.loses_power = false;
 		card.link_down_ms = RESET_MS;
 		return library_is_model() ? library_command(line, reply, size) : 0;
 	} else {

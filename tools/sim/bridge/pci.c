@@ -172,6 +172,9 @@ void pci_config_access(unsigned int offset, void *data, uint32_t size, bool writ
 		command_pending |= offset == CHANNEL_RESULT;
 		if (offset == TIMER_CONTROL && config[offset] == TIMER_START && config[TIMER_TARGET])
 			fire_timer();
+		if (offset == CAP_PM + PCI_PM_CTRL && card.loses_power &&
+		    (config[offset] & PCI_PM_CTRL_STATE_MASK))
+			library_reset();
 	}
 }
 
