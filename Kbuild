@@ -3,7 +3,11 @@
 # Out of tree there is no Kconfig to ask.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_DRM_ACCEL_FOUNDRY_TT := m
+CONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI ?= y
+ifeq ($(CONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI),y)
 CONFIG_DRM_ACCEL_FOUNDRY_TT_EXAMPLE := m
+ccflags-y += -DCONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI=1
+endif
 # "make clean" reads this file without the kernel's configuration.
 ifdef CONFIG_MODULES
 ifneq ($(firstword $(shell printf '%s\n' 6.12 $(VERSION).$(PATCHLEVEL) | sort -V)),6.12)
@@ -22,24 +26,27 @@ ftt-lib := $(addprefix lib/, arena.o elf.o grid.o op.o place.o plan.o reason.o t
 # The layers, from the hardware up. Each includes only those before it.
 ftt-y := $(addprefix hw/, arc.o boot.o chip.o clock.o dma.o link.o noc.o)
 
-ftt-y += $(addprefix exec/, account.o code.o dump.o encode.o partition.o pool.o queue.o \
-	recover.o reset.o trace.o)
+ftt-y += $(addprefix exec/, account.o cards.o chunk.o code.o dump.o encode.o partition.o pool.o \
+	queue.o recover.o reset.o trace.o)
 
-ftt-y += $(addprefix mem/, heap.o pages.o scrub.o)
+ftt-y += $(addprefix mem/, evict.o heap.o memory.o overlap.o pages.o scrub.o)
 
-ftt-y += $(addprefix file/, arena.o bo.o client.o group.o ioctl.o list.o program.o submit.o)
+ftt-y += $(addprefix file/, arena.o args.o bo.o client.o group.o ioctl.o list.o mapping.o \
+	program.o submit.o)
 
-ftt-y += $(addprefix kapi/, dispatcher.o service.o)
+ftt-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI) += $(addprefix kapi/, dispatcher.o notifier.o service.o)
 
-ftt-y += $(addprefix monitor/, netlink.o notify.o show.o sysfs.o)
+ftt-y += $(addprefix monitor/, debugfs.o fdinfo.o netlink.o notify.o sysfs.o usage.o)
 
-ftt-y += cards.o drv.o params.o pci.o power.o
+ftt-y += drv.o params.o pci.o power.o
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT) += foundry_tt.o
 foundry_tt-y := $(ftt-lib) $(addprefix drivers/accel/foundry_tt/, $(ftt-y))
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_EXAMPLE) += samples/foundry_tt_example.o
 # Only the rig asks for this one.
+ifeq ($(CONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI),y)
 obj-$(FOUNDRY_TT_TEST) += tools/selftests/client/foundry_tt_test.o
+endif
 
 obj-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KUNIT_TEST) += $(if $(CONFIG_DRM_ACCEL_FOUNDRY_TT),,$(ftt-lib)) kunit/

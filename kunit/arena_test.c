@@ -93,21 +93,6 @@ TEST_ROWS(bounds)
 	KUNIT_EXPECT_EQ(test, arena.live, 0);
 }
 
-static const struct {
-	const char *name;
-	u64 loaded_end, floor;
-} floor_clears_images_rows[] = {
-	{ "nothing loaded", 0, L1_FLOOR },
-	{ "text alone", L1_FLOOR - SZ_4K, L1_FLOOR },
-	{ "staged data", L1_FLOOR + 4, L1_FLOOR + 16 },
-	{ "a kernel", 90112, 90112 },
-};
-
-TEST_ROWS(floor_clears_images)
-{
-	KUNIT_EXPECT_EQ(test, ftt_l1_floor(row->loaded_end), row->floor);
-}
-
 /* 4 KiB from 64 KiB, in bank 3 or in L1. */
 static struct ftt_arena small_arena(struct kunit *test, enum ftt_space space)
 {
@@ -297,7 +282,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(banks_are_unusable_before_telemetry),
 	KUNIT_CASE(blackhole_has_eight_banks),
 	ROWS(bounds),
-	ROWS(floor_clears_images),
 	ROWS(allocate),
 	ROWS(bad_free),
 	ROWS(named_by_a_client),

@@ -64,17 +64,6 @@ int ftt_banks_check(const struct ftt_banks *banks, u32 bank, struct ftt_reason *
 	return 0;
 }
 
-/**
- * ftt_l1_floor() - The lowest floor on a core that holds images.
- * @loaded_end: The highest end of any image's load extent.
- *
- * Return: A legal floor from which no block lands on an image.
- */
-u64 ftt_l1_floor(u64 loaded_end)
-{
-	return loaded_end < FTT_L1_STAGING ? FTT_L1_STAGING : ALIGN(loaded_end, FTT_L1_ALIGN);
-}
-
 static u64 granule(enum ftt_space space)
 {
 	return space == FTT_SPACE_L1 ? FTT_L1_ALIGN : FTT_DRAM_ALIGN;
@@ -100,7 +89,7 @@ static int init(struct ftt_arena *arena, struct ftt_arena want, u64 top, struct 
  * ftt_arena_init_l1() - Make an empty arena over the same addresses of every core.
  * @arena: Written on success.
  * @bank: Zero.
- * @floor: The lowest address, rounded up to 16; see ftt_l1_floor().
+ * @floor: The lowest address, rounded up to 16, and above every loaded image.
  * @ceiling: One past the highest.
  * @why: The reason for a refusal.
  *

@@ -83,7 +83,6 @@ int ftt_banks_init(struct ftt_banks *banks, const struct ftt_arch *arch, u32 liv
 		   struct ftt_reason *why);
 int ftt_banks_check(const struct ftt_banks *banks, u32 bank, struct ftt_reason *why);
 
-u64 ftt_l1_floor(u64 loaded_end);
 int ftt_arena_init_l1(struct ftt_arena *arena, u32 bank, u64 floor, u64 ceiling,
 		      struct ftt_reason *why);
 int ftt_arena_init_dram(struct ftt_arena *arena, const struct ftt_banks *banks, u32 bank,

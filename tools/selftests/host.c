@@ -210,5 +210,8 @@ TEST(more_than_the_host_has_is_refused_at_once)
 	if (bytes > DRM_FTT_MAX_HOST_BYTES)
 		skip("this machine has more than one buffer can");
 	REFUSED(tt_buffer_create(open_card(), &host, bytes, DRM_FTT_PLACE_HOST, 0), ENOMEM,
+		"host_limit_mb");
+	set_parameter("host_limit_mb", 2 * bytes / MIB);
+	REFUSED(tt_buffer_create(open_card(), &host, bytes, DRM_FTT_PLACE_HOST, 0), ENOMEM,
 		"spare");
 }

@@ -45,10 +45,10 @@ static int suspend(void)
 	return err;
 }
 
-TEST(suspend_is_refused_while_the_card_holds_anything, .needs = NEEDS_RIG)
+TEST(suspend_is_refused_while_a_group_exists, .needs = NEEDS_RIG)
 {
 	struct bystander *bystander;
-	struct tt_buffer dram, host;
+	struct tt_buffer host;
 	struct tt_group group;
 	u32 program, resets;
 	int fd;
@@ -60,9 +60,6 @@ TEST(suspend_is_refused_while_the_card_holds_anything, .needs = NEEDS_RIG)
 	CHECK(strstr(kernel_log(), "not suspending"));
 	bystander_finish(bystander);
 
-	dram = new_buffer(fd, BYTES, DRM_FTT_PLACE_DRAM, 0);
-	CHECK_EQ(suspend(), -EBUSY);
-	OK(tt_buffer_close(fd, &dram));
 	group = new_group(fd, 1, 0);
 	CHECK_EQ(suspend(), -EBUSY);
 	OK(tt_group_destroy(&group));

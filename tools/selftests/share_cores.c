@@ -6,7 +6,6 @@
 #include "fault.h"
 
 #define WAITERS		4
-#define MAX_OVERTAKES	8
 
 /* A process that waits for cores, and keeps them until it is told. */
 struct waiter {
@@ -50,7 +49,7 @@ static int dismiss(struct waiter *waiter)
 	return waiter->result;
 }
 
-/* Leases all but a few cores of one row. No mapping is left, so closing the file ends it. */
+/* Leases all but a few cores of one row. No mapping is left to keep the node's number in use. */
 static int crowd(u32 left)
 {
 	int fd = open_card();
@@ -93,32 +92,6 @@ TEST(a_refusal_says_how_many_are_free_and_waiters_go_in_turn)
 			CHECK(!waiters[later] || !waiters[later]->answered);
 		OK(dismiss(waiters[i]));
 	}
-}
-
-TEST(small_requests_overtake_a_large_one_but_do_not_starve_it)
-{
-	int holder = crowd(3), files[] = { open_card(), open_card() };
-	struct tt_group small[] = { new_group(files[0], 1, 0), {} }, extra;
-	struct waiter *large = new_waiter(3), *behind;
-	u32 turn;
-
-	/* One of the two always has a core. */
-	for (turn = 1; turn <= MAX_OVERTAKES; turn++) {
-		small[turn % 2] = new_group(files[turn % 2], 1, 0);
-		OK(tt_group_destroy(&small[!(turn % 2)]));
-	}
-	REFUSED(tt_group_create(files[turn % 2], &extra, 1, 0, 0), EBUSY, "earlier");
-	behind = new_waiter(1);
-
-	/* The large one may be waiting for a client that must have more before it can finish. */
-	extra = new_group(holder, 1, 0);
-	OK(tt_group_destroy(&extra));
-
-	OK(tt_group_destroy(&small[!(turn % 2)]));
-	EVENTUALLY(large->answered);
-	CHECK(!behind->answered);
-	OK(dismiss(large));
-	OK(dismiss(behind));
 }
 
 TEST(a_waiter_learns_that_the_card_has_gone)

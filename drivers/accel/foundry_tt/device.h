@@ -12,8 +12,6 @@
 #include "exec/event.h"
 #include "exec/pool.h"
 #include "hw/hw.h"
-#include "mem/heap.h"
-#include "mem/scrub.h"
 
 /**
  * DOC: Lock order
@@ -22,14 +20,19 @@
  *
  * 1. &ftt_device.service_lock
  * 2. &ftt_device.reset_lock
- * 3. &ftt_scrub.lock, an arena's lock, &ftt_device.partitions_lock or the netlink listeners'
+ * 3. An arena's lock, &ftt_device.partitions_lock, or the netlink listeners' and then ``net_rwsem``
  * 4. &ftt_hw.arc_lock
- * 5. &ftt_hw.window_lock, &ftt_hw.dma_lock or &ftt_heap.lock
- * 6. &ftt_queue.lock, &ftt_pool.lock or &ftt_card.lock, which spin
+ * 5. &ftt_hw.window_lock, &ftt_dma_set.gate or &ftt_heap.lock
+ * 6. &ftt_queue.lock, &ftt_pool.lock, &ftt_card.lock or &ftt_client.lock, which spin
+ * 7. The locks of an account, a chunk cache, the background zeroing and the list of cards, which
+ *    spin and under which nothing is taken
  *
- * drm_dev_enter() keeps DMA memory from being released. It is shared by all DRM devices,
- * so it is never held while waiting for a job or for cores.
+ * No lock that clients share spans an allocation that is charged to a cgroup, a copy to or from
+ * userspace, or work that grows with one client's objects.
  */
+
+struct ftt_card;
+struct ftt_memory;
 
 /**
  * struct ftt_device - One card.
@@ -39,8 +42,7 @@
  * @hw: The chip.
  * @ops: The program of the built-in ops.
  * @pool: Its cores.
- * @heaps: Its banks.
- * @scrub: Zeroes new memory.
+ * @memory: Its banks, and their zeroing.
  * @service_lock: Protects @service.
  * @service: What its in-kernel clients share, while it has any.
  * @reset_lock: Read to boot or stop cores; written to change the next three fields.
@@ -49,12 +51,11 @@
  * @resets: How many chip resets have succeeded.
  * @leaving: The driver is about to set @down to -ENODEV, once it has the lock.
  * @reset_work: Resets a chip that has hung.
- * @recover: The work function that ends a failed partition.
- * @recover_wq: Runs it.
- * @retire_wq: Releases what finished jobs held.
- * @partitions_lock: Protects @partitions, and keeps an entry of @accounts from going.
+ * @recover_wq: Ends partitions that have failed.
+ * @job_wq: Prepares jobs, and releases what finished ones held.
+ * @partitions_lock: Protects @partitions.
  * @partitions: Every partition that has cores.
- * @accounts: The &struct ftt_account of every open file, by client id.
+ * @accounts: The &struct ftt_account of every file, by client id.
  */
 struct ftt_device {
 	struct drm_device drm;
@@ -63,8 +64,7 @@ struct ftt_device {
 	struct ftt_hw hw;
 	struct ftt_code ops;
 	struct ftt_pool pool;
-	struct ftt_heap heaps[FTT_MAX_BANKS];
-	struct ftt_scrub scrub;
+	struct ftt_memory *memory;
 	struct mutex service_lock;
 	struct ftt_card *service;
 
@@ -74,9 +74,8 @@ struct ftt_device {
 	u32 resets;
 	bool leaving;
 	struct work_struct reset_work;
-	work_func_t recover;
 	struct workqueue_struct *recover_wq;
-	struct workqueue_struct *retire_wq;
+	struct workqueue_struct *job_wq;
 
 	struct mutex partitions_lock;
 	struct list_head partitions;

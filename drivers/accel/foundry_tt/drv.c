@@ -5,31 +5,24 @@
 #include <drm/drm_managed.h>
 #include <linux/module.h>
 
-#include "cards.h"
-#include "compat.h"
 #include "drv.h"
-#include "exec/recover.h"
+#include "exec/cards.h"
 #include "exec/reset.h"
-#include "file/group.h"
+#include "file/client.h"
 #include "file/ioctl.h"
+#include "file/mapping.h"
 #include "hw/chip.h"
+#include "kapi/kapi.h"
+#include "mem/memory.h"
+#include "monitor/debugfs.h"
+#include "monitor/fdinfo.h"
 #include "monitor/netlink.h"
-#include "monitor/show.h"
 #include "monitor/sysfs.h"
-
-static int ftt_mmap(struct file *filp, struct vm_area_struct *vma)
-{
-	struct drm_file *file = filp->private_data;
-
-	if (vma->vm_pgoff < FTT_STATUS_PAGES)
-		return ftt_group_mmap(file->driver_priv, vma);
-	return drm_gem_mmap(filp, vma);
-}
 
 static const struct file_operations ftt_fops = {
 	.owner = THIS_MODULE,
 	.open = accel_open,
-	.release = drm_release,
+	.release = ftt_client_release,
 	.unlocked_ioctl = drm_ioctl,
 	.compat_ioctl = drm_compat_ioctl,
 	.poll = drm_poll,
@@ -40,7 +33,7 @@ static const struct file_operations ftt_fops = {
 	.fop_flags = FOP_UNSIGNED_OFFSET,
 };
 
-static struct drm_gem_object *refuse_import(struct drm_device *drm, struct dma_buf *dma_buf)
+static struct drm_gem_object *ftt_refuse_import(struct drm_device *drm, struct dma_buf *dma_buf)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }
@@ -48,9 +41,9 @@ static struct drm_gem_object *refuse_import(struct drm_device *drm, struct dma_b
 static const struct drm_driver ftt_drm_driver = {
 	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM,
 	.open = ftt_client_open,
-	.postclose = ftt_client_close,
+	.postclose = ftt_client_free,
 	.show_fdinfo = ftt_show_fdinfo,
-	.gem_prime_import = refuse_import,
+	.gem_prime_import = ftt_refuse_import,
 	.ioctls = ftt_ioctls,
 	.num_ioctls = FTT_IOCTLS,
 	.fops = &ftt_fops,
@@ -59,24 +52,21 @@ static const struct drm_driver ftt_drm_driver = {
 	.major = 1,
 };
 
-/* Runs when the last file has closed, which can be long after removal. */
-static void release_device(struct drm_device *drm, void *data)
+/* Runs when the last file and mapping have gone, which can be long after removal. */
+static void ftt_device_release(struct drm_device *drm, void *data)
 {
 	struct ftt_device *fdev = to_ftt(drm);
 
-	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++)
-		ftt_heap_fini(&fdev->heaps[bank]);
 	ftt_code_release(&fdev->ops);
 	if (fdev->recover_wq)
 		destroy_workqueue(fdev->recover_wq);
-	if (fdev->retire_wq)
-		destroy_workqueue(fdev->retire_wq);
+	if (fdev->job_wq)
+		destroy_workqueue(fdev->job_wq);
 }
 
-static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
+static int ftt_device_init(struct ftt_device *fdev, struct ftt_reason *why)
 {
 	fdev->epoch = 1;
-	fdev->recover = ftt_recover;
 	fdev->notify = ftt_notify;
 	mutex_init(&fdev->service_lock);
 	init_rwsem(&fdev->reset_lock);
@@ -85,20 +75,13 @@ static int init_device(struct ftt_device *fdev, struct ftt_reason *why)
 	INIT_LIST_HEAD(&fdev->partitions);
 	xa_init(&fdev->accounts);
 	ftt_pool_init(&fdev->pool, &fdev->hw.grid);
-	ftt_scrub_init(&fdev->scrub);
-	for (u32 bank = 0; bank < FTT_MAX_BANKS; bank++) {
-		char name[sizeof(fdev->heaps->name)];
-
-		snprintf(name, sizeof(name), "bank %u", bank);
-		ftt_heap_init(&fdev->heaps[bank], name, 0, ftt_blackhole.bank_bytes);
-	}
 	fdev->recover_wq = alloc_workqueue("ftt-recover", WQ_UNBOUND, 0);
-	fdev->retire_wq = alloc_workqueue("ftt-retire", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (drmm_add_action_or_reset(&fdev->drm, release_device, NULL))
+	fdev->job_wq = alloc_workqueue("ftt-jobs", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (drmm_add_action_or_reset(&fdev->drm, ftt_device_release, NULL))
 		return -ENOMEM;
-	if (!fdev->recover_wq || !fdev->retire_wq)
+	if (!fdev->recover_wq || !fdev->job_wq)
 		return ftt_refuse(why, -ENOMEM, "cannot make the work queues");
-	return 0;
+	return ftt_memory_init(fdev);
 }
 
 /**
@@ -120,7 +103,7 @@ int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return PTR_ERR(fdev);
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
-	err = init_device(fdev, &why) ?: ftt_chip_probe(hw, pdev, &fdev->reset_work, &why) ?:
+	err = ftt_device_init(fdev, &why) ?: ftt_chip_probe(hw, pdev, &fdev->reset_work, &why) ?:
 	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
@@ -135,10 +118,11 @@ int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		 hw->grid.width * hw->grid.height, hw->grid.banks.count);
 	ftt_debugfs_add(fdev);
 	ftt_cards_add(fdev);
+	ftt_kapi_announce(fdev, FTT_CARD_ADDED);
 	return 0;
 }
 
-/* The DMA memory goes after this, with the PCI resources. */
+/* The DMA mappings go after this, with the PCI resources. */
 void ftt_remove(struct pci_dev *pdev)
 {
 	struct ftt_device *fdev = pci_get_drvdata(pdev);
@@ -146,7 +130,8 @@ void ftt_remove(struct pci_dev *pdev)
 	ftt_device_end(fdev);
 	drm_dev_unplug(&fdev->drm);
 	ftt_cards_remove(fdev);
-	cancel_work_sync(&fdev->scrub.work);
+	ftt_kapi_announce(fdev, FTT_CARD_REMOVED);
+	ftt_scrub_pause(&fdev->memory->scrub);
 }
 
 static int __init ftt_init(void)

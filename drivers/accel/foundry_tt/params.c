@@ -55,6 +55,10 @@ bool ftt_cautious;
 module_param_named(cautious, ftt_cautious, bool, 0644);
 MODULE_PARM_DESC(cautious, "Give up speed wherever the faster way might hang a card (N)");
 
+unsigned int ftt_host_limit_mb;
+module_param_named(host_limit_mb, ftt_host_limit_mb, uint, 0644);
+MODULE_PARM_DESC(host_limit_mb, "Host memory for all clients together, in MiB; 0 is half of RAM (0)");
+
 bool ftt_allow_user_programs;
 module_param_named(allow_user_programs, ftt_allow_user_programs, bool, 0644);
 MODULE_PARM_DESC(allow_user_programs,

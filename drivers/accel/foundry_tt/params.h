@@ -10,6 +10,7 @@ extern unsigned int ftt_hw_timeout_ms;
 extern unsigned int ftt_stop_timeout_ms;
 extern unsigned int ftt_settle_ms;
 extern unsigned int ftt_watchdog_ms;
+extern unsigned int ftt_host_limit_mb;
 extern bool ftt_reset_at_probe;
 extern bool ftt_cautious;
 extern bool ftt_allow_user_programs;

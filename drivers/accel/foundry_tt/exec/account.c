@@ -1,94 +1,165 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps each client's account. Reading one touches neither the card nor the client's handles. */
-#include <drm/drm_file.h>
+/*
+ * Charges memory to clients from before it is allocated until it has been freed, and holds
+ * all clients of all cards to one limit of host memory. That memory is in no process's resident
+ * set, so without the limit the OOM killer would end bystanders and spare whoever took it.
+ */
+#include <linux/mm.h>
+#include <linux/pid.h>
+#include <linux/sizes.h>
 
+#include "device.h"
 #include "exec/account.h"
-#include "exec/partition.h"
+#include "params.h"
 
-int ftt_account_open(struct ftt_device *fdev, struct ftt_account *account, struct drm_file *file)
-{
-	account->file = file;
-	account->uid = current_euid();
-	return xa_insert(&fdev->accounts, file->client_id, account, GFP_KERNEL_ACCOUNT);
-}
-
-void ftt_account_close(struct ftt_device *fdev, struct ftt_account *account)
-{
-	guard(mutex)(&fdev->partitions_lock);
-	xa_erase(&fdev->accounts, account->file->client_id);
-}
-
-static u64 core_ns(struct ftt_partition *part)
-{
-	return ftt_queue_busy_ns(&part->queue) * ftt_partition_cores(part);
-}
-
-/* Called as the partition leaves the card's list, so that its client's time never goes back. */
-void ftt_account_partition_ended(struct ftt_partition *part)
-{
-	struct ftt_account *account = xa_load(&part->fdev->accounts, part->owner.client);
-
-	lockdep_assert_held(&part->fdev->partitions_lock);
-	if (account)
-		account->ended_ns += core_ns(part);
-}
+static atomic64_t host_bytes;
 
 /**
- * ftt_account_next() - Find an open file, and the process that used it last.
+ * ftt_account_open() - Make the account of a new file.
  * @fdev: The card.
- * @client: The lowest id that will do; set to the one found.
- * @owner: The process, whose pid the caller puts. One that has exited has no name.
+ * @file: The file.
  *
- * Return: False if there is none.
+ * Return: The account, for ftt_account_close(); or NULL without memory.
  */
-bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt_owner *owner)
+struct ftt_account *ftt_account_open(struct ftt_device *fdev, struct drm_file *file)
 {
-	struct ftt_account *account;
-	struct task_struct *task;
+	struct ftt_account *account = kzalloc(sizeof(*account), GFP_KERNEL_ACCOUNT);
 
-	guard(mutex)(&fdev->partitions_lock);
-	account = xa_find(&fdev->accounts, client, ULONG_MAX, XA_PRESENT);
 	if (!account)
-		return false;
-	guard(rcu)();
-	*owner = (struct ftt_owner){
-		.pid = get_pid(rcu_dereference(account->file->pid)),
-		.uid = account->uid,
-		.client = *client,
-	};
-	task = pid_task(owner->pid, PIDTYPE_TGID);
-	if (task) {
-		owner->uid = __task_cred(task)->euid;
-		get_task_comm(owner->comm, task);
+		return NULL;
+	kref_init(&account->ref);
+	spin_lock_init(&account->lock);
+	account->fdev = fdev;
+	account->client = file->client_id;
+	account->uid = current_euid();
+	account->file = file;
+	if (!xa_insert(&fdev->accounts, account->client, account, GFP_KERNEL_ACCOUNT))
+		return account;
+	kfree(account);
+	return NULL;
+}
+
+void ftt_account_close(struct ftt_account *account)
+{
+	scoped_guard(spinlock, &account->lock) {
+		guard(rcu)();
+		account->pid = get_pid(rcu_dereference(account->file->pid));
+		account->file = NULL;
 	}
-	return true;
+	ftt_account_put(account);
 }
 
 /**
- * ftt_usage_read() - Add up what a client uses.
+ * ftt_account_find() - Find the next account of a card.
  * @fdev: The card.
- * @client: A DRM client id, or %FTT_DRIVER_CLIENT.
- * @usage: The sums.
+ * @client: The lowest client id that will do; set to the one found.
+ *
+ * Return: The account, for ftt_account_put(); or NULL if there is none.
  */
-void ftt_usage_read(struct ftt_device *fdev, u64 client, struct ftt_usage *usage)
+struct ftt_account *ftt_account_find(struct ftt_device *fdev, unsigned long *client)
 {
 	struct ftt_account *account;
-	struct ftt_partition *part;
 
-	*usage = (struct ftt_usage){};
-	guard(mutex)(&fdev->partitions_lock);
-	list_for_each_entry(part, &fdev->partitions, link) {
-		if (part->owner.client != client)
-			continue;
-		for (u32 row = 0; row < part->rect.height; row++)
-			usage->cores[part->rect.y + row] |= ftt_rect_mask(&part->rect);
-		usage->nr_cores += ftt_partition_cores(part);
-		usage->busy_ns += core_ns(part);
-	}
-	account = xa_load(&fdev->accounts, client);
+	xa_lock(&fdev->accounts);
+	account = ftt_account_get(xa_find(&fdev->accounts, client, ULONG_MAX, XA_PRESENT));
+	xa_unlock(&fdev->accounts);
+	return account;
+}
+
+/* Takes NULL too. */
+void ftt_account_put(struct ftt_account *account)
+{
+	struct xarray *accounts = account ? &account->fdev->accounts : NULL;
+
+	if (!account || !refcount_dec_and_lock(&account->ref.refcount, &accounts->xa_lock))
+		return;
+	__xa_erase(accounts, account->client);
+	xa_unlock(accounts);
+	put_pid(account->pid);
+	kfree(account);
+}
+
+/* A chip reset frees all DRAM at once, so what was charged in an earlier epoch is void. */
+static void account_catch_up(struct ftt_account *account)
+{
+	u32 epoch = READ_ONCE(account->fdev->epoch);
+
+	lockdep_assert_held(&account->lock);
+	if (account->epoch != epoch)
+		account->bytes[FTT_REGION_DRAM] = 0;
+	account->epoch = epoch;
+}
+
+void ftt_account_read(struct ftt_account *account, u64 bytes[FTT_REGIONS])
+{
+	guard(spinlock)(&account->lock);
+	account_catch_up(account);
+	memcpy(bytes, account->bytes, sizeof(account->bytes));
+}
+
+static void charge_change(struct ftt_charge *charge, enum ftt_region region, s64 bytes)
+{
+	struct ftt_account *account = charge->account;
+
+	charge->bytes[region] += bytes;
 	if (!account)
 		return;
-	usage->busy_ns += account->ended_ns;
+	guard(spinlock)(&account->lock);
+	account_catch_up(account);
+	if (region == FTT_REGION_DRAM && bytes > 0)
+		charge->epoch = account->epoch;
+	if (region != FTT_REGION_DRAM || charge->epoch == account->epoch)
+		account->bytes[region] += bytes;
+}
+
+static int take_host_bytes(u64 bytes, struct ftt_reason *why)
+{
+	u64 limit = (u64)READ_ONCE(ftt_host_limit_mb) * SZ_1M ?: totalram_pages() / 2 * PAGE_SIZE;
+	s64 used = atomic64_read(&host_bytes);
+
+	do {
+		if (used + bytes > limit)
+			return ftt_refuse(why, -ENOMEM,
+					  "the driver holds %lld bytes of host memory for its clients, and %llu more would pass its limit of %llu MiB, the module parameter host_limit_mb",
+					  used, bytes, limit / SZ_1M);
+	} while (!atomic64_try_cmpxchg(&host_bytes, &used, used + bytes));
+	return 0;
+}
+
+/**
+ * ftt_charge_add() - Charge more memory.
+ * @charge: The object's charge, which takes DRAM only once.
+ * @region: Which kind.
+ * @bytes: How much.
+ * @why: The reason for a refusal.
+ *
+ * Return: Zero, or -ENOMEM at the limit of host memory.
+ */
+int ftt_charge_add(struct ftt_charge *charge, enum ftt_region region, u64 bytes,
+		   struct ftt_reason *why)
+{
+	if (!bytes)
+		return 0;
+	if (region != FTT_REGION_DRAM && take_host_bytes(bytes, why))
+		return -ENOMEM;
+	charge_change(charge, region, bytes);
+	return 0;
+}
+
+/* Takes back part of a charge. */
+void ftt_charge_sub(struct ftt_charge *charge, enum ftt_region region, u64 bytes)
+{
+	if (!bytes)
+		return;
+	charge_change(charge, region, -bytes);
+	if (region != FTT_REGION_DRAM)
+		atomic64_sub(bytes, &host_bytes);
+}
+
+/* Takes back all of a charge, and lets go of its account. */
+void ftt_charge_release(struct ftt_charge *charge)
+{
 	for (u32 region = 0; region < FTT_REGIONS; region++)
-		usage->bytes[region] = atomic64_read(&account->bytes[region]);
+		ftt_charge_sub(charge, region, charge->bytes[region]);
+	ftt_account_put(charge->account);
 }

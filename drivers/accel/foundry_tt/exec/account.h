@@ -1,59 +1,93 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each client uses of a card. */
+/* The memory that the driver holds for each client. */
 #ifndef FTT_EXEC_ACCOUNT_H
 #define FTT_EXEC_ACCOUNT_H
 
-#include <linux/atomic.h>
+#include <linux/kref.h>
+#include <linux/spinlock.h>
+#include <linux/uidgid.h>
 
-#include "exec/event.h"
-#include "lib/grid.h"
+#include "lib/reason.h"
 
 struct drm_file;
 struct ftt_device;
-struct ftt_partition;
 
-/* DRM's client ids start at one. */
+/* The client id of the driver's own groups. DRM's start at one. */
 #define FTT_DRIVER_CLIENT	0
 
+/**
+ * enum ftt_region - A kind of memory. The last two count toward the host_limit_mb parameter.
+ * @FTT_REGION_DRAM: The card's banks.
+ * @FTT_REGION_HOST: Host pages that the card reads or writes: buffers, commands and programs.
+ * @FTT_REGION_OVERHEAD: The host memory in which the driver keeps track of a client's objects.
+ * @FTT_REGIONS: How many kinds there are.
+ */
 enum ftt_region {
 	FTT_REGION_DRAM,
-	FTT_REGION_L1,
 	FTT_REGION_HOST,
+	FTT_REGION_OVERHEAD,
 	FTT_REGIONS,
 };
 
 /**
- * struct ftt_account - One open file's totals.
- * @file: The file.
- * @uid: Who opened it.
+ * struct ftt_account - One file's totals. It outlives the file while anything is charged to it.
+ * @ref: One for the open file, and one for each charge and partition.
+ * @fdev: The card, in whose accounts this is.
+ * @client: The file's DRM client id.
+ * @uid: Who opened the file.
  * @ended_ns: The busy time of its partitions that have ended; under &ftt_device.partitions_lock.
- * @bytes: What its buffer handles hold.
+ * @lock: Protects the fields below.
+ * @file: The file, or NULL once it has closed.
+ * @pid: Once it has closed, the process that used it last.
+ * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
+ * @bytes: The sum of its charges in each region.
  */
 struct ftt_account {
-	struct drm_file *file;
+	struct kref ref;
+	struct ftt_device *fdev;
+	u64 client;
 	kuid_t uid;
 	u64 ended_ns;
-	atomic64_t bytes[FTT_REGIONS];
-};
-
-/**
- * struct ftt_usage - What a client uses at one moment.
- * @cores: A word for each row.
- * @nr_cores: How many bits those have set.
- * @busy_ns: Time with a job running, summed over its cores, past and present.
- * @bytes: In each region.
- */
-struct ftt_usage {
-	u16 cores[FTT_GRID_ROWS];
-	u32 nr_cores;
-	u64 busy_ns;
+	spinlock_t lock;
+	struct drm_file *file;
+	struct pid *pid;
+	u32 epoch;
 	u64 bytes[FTT_REGIONS];
 };
 
-int ftt_account_open(struct ftt_device *fdev, struct ftt_account *account, struct drm_file *file);
-void ftt_account_close(struct ftt_device *fdev, struct ftt_account *account);
-void ftt_account_partition_ended(struct ftt_partition *part);
-bool ftt_account_next(struct ftt_device *fdev, unsigned long *client, struct ftt_owner *owner);
-void ftt_usage_read(struct ftt_device *fdev, u64 client, struct ftt_usage *usage);
+/**
+ * struct ftt_charge - What one object adds to an account. Its owner serialises changes.
+ * @account: Who pays; NULL for what the driver holds on behalf of no file.
+ * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
+ * @bytes: The amount in each region.
+ */
+struct ftt_charge {
+	struct ftt_account *account;
+	u32 epoch;
+	u64 bytes[FTT_REGIONS];
+};
+
+struct ftt_account *ftt_account_open(struct ftt_device *fdev, struct drm_file *file);
+void ftt_account_close(struct ftt_account *account);
+struct ftt_account *ftt_account_find(struct ftt_device *fdev, unsigned long *client);
+void ftt_account_put(struct ftt_account *account);
+void ftt_account_read(struct ftt_account *account, u64 bytes[FTT_REGIONS]);
+
+static inline struct ftt_account *ftt_account_get(struct ftt_account *account)
+{
+	if (account)
+		kref_get(&account->ref);
+	return account;
+}
+
+static inline void ftt_charge_init(struct ftt_charge *charge, struct ftt_account *account)
+{
+	*charge = (struct ftt_charge){ .account = ftt_account_get(account) };
+}
+
+int ftt_charge_add(struct ftt_charge *charge, enum ftt_region region, u64 bytes,
+		   struct ftt_reason *why);
+void ftt_charge_sub(struct ftt_charge *charge, enum ftt_region region, u64 bytes);
+void ftt_charge_release(struct ftt_charge *charge);
 
 #endif

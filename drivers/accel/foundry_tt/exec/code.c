@@ -58,10 +58,11 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 static int grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
 {
 	struct ftt_dma *dma = kzalloc(sizeof(*dma), GFP_KERNEL_ACCOUNT);
+	int err = dma ? ftt_dma_alloc(dma, hw, bytes) : -ENOMEM;
 
-	if (!dma || ftt_dma_alloc(dma, hw, bytes)) {
+	if (err) {
 		kfree(dma);
-		return -ENOMEM;
+		return err;
 	}
 	if (code->dma)
 		memcpy(dma->cpu, code->dma->cpu, code->dma->bytes);
@@ -91,8 +92,6 @@ int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 	err = ftt_place_kernel(elf, processor, why);
 	if (err)
 		return err;
-	if (!ftt_elf_text(elf)->file_bytes)
-		return ftt_refuse(why, -EINVAL, "the image has no text");
 	err = grow(code, hw, offset + elf->load_end - slab);
 	if (err)
 		return err;

@@ -3,8 +3,6 @@
  * Encodes ops for the firmware. A chunk always runs at one L1 address and arrives fresh
  * for every job, so a command can hold pointers into itself, and words that start at zero.
  */
-#include <linux/slab.h>
-
 #include "exec/encode.h"
 
 #define NOP_BYTES	ALIGN(offsetof(struct ftt_command, program_id), FTT_COMMAND_ALIGN)
@@ -19,24 +17,19 @@ static_assert(DRM_FTT_MAX_ARGS * sizeof(u32) == FTT_ARGS_BYTES && DRM_FTT_MAX_CB
 static_assert(sizeof(struct drm_ftt_log) == sizeof(struct ftt_log));
 static_assert(DRM_FTT_STRIPE_BYTES == FTT_STRIPE_BYTES);
 
-struct chunk {
-	struct list_head link;
-	struct ftt_dma dma;
-};
-
-void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
-		       const struct ftt_shape *shape)
+void ftt_commands_init(struct ftt_commands *commands, struct ftt_chunk_cache *cache,
+		       const struct ftt_shape *shape, struct ftt_charge *charge)
 {
 	static atomic64_t last_id;
 
-	*commands = (struct ftt_commands){ .hw = hw, .shape = *shape };
+	*commands = (struct ftt_commands){ .cache = cache, .charge = charge, .shape = *shape };
 	commands->slot.id = atomic64_inc_return(&last_id);
 	INIT_LIST_HEAD(&commands->chunks);
 }
 
 static struct ftt_chunk *last_chunk(struct ftt_commands *commands)
 {
-	return list_last_entry(&commands->chunks, struct chunk, link)->dma.cpu;
+	return list_last_entry(&commands->chunks, struct ftt_host_chunk, link)->dma.cpu;
 }
 
 static u32 l1_address(struct ftt_commands *commands, const void *pointer)
@@ -44,14 +37,15 @@ static u32 l1_address(struct ftt_commands *commands, const void *pointer)
 	return FTT_L1_CHUNK + (pointer - (void *)last_chunk(commands));
 }
 
-static int add_chunk(struct ftt_commands *commands)
+static int add_chunk(struct ftt_commands *commands, struct ftt_reason *why)
 {
-	struct chunk *chunk = kzalloc(sizeof(*chunk), GFP_KERNEL_ACCOUNT);
+	struct ftt_host_chunk *chunk;
 
-	if (!chunk || ftt_dma_alloc(&chunk->dma, commands->hw, FTT_CHUNK_BYTES)) {
-		kfree(chunk);
+	if (commands->charge && ftt_charge_add(commands->charge, FTT_REGION_HOST, PAGE_SIZE, why))
 		return -ENOMEM;
-	}
+	chunk = ftt_chunk_take(commands->cache);
+	if (IS_ERR(chunk))
+		return PTR_ERR(chunk);
 	if (list_empty(&commands->chunks)) {
 		commands->slot.address = chunk->dma.bus;
 		commands->length = &commands->slot.bytes;
@@ -65,14 +59,21 @@ static int add_chunk(struct ftt_commands *commands)
 	return 0;
 }
 
-/* Returns a command with @bytes of zeros, itself included. */
-static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, u32 bytes)
+/* Returns a command with @bytes of zeros, itself included; or an ERR_PTR(). */
+static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, u32 bytes,
+				       struct ftt_reason *why)
 {
 	struct ftt_command *command;
 
 	bytes = ALIGN(bytes, FTT_COMMAND_ALIGN);
-	if ((!commands->used || commands->used + bytes > FTT_CHUNK_BYTES) && add_chunk(commands))
-		return NULL;
+	if (WARN_ON_ONCE(sizeof(struct ftt_chunk) + bytes > FTT_CHUNK_BYTES))
+		return ERR_PTR(-E2BIG);
+	if (!commands->used || commands->used + bytes > FTT_CHUNK_BYTES) {
+		int err = add_chunk(commands, why);
+
+		if (err)
+			return ERR_PTR(err);
+	}
 	command = (void *)last_chunk(commands) + commands->used;
 	commands->used += bytes;
 	*commands->length = commands->used;
@@ -107,9 +108,9 @@ static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_
 	struct ftt_cb_state *states;
 
 	command = add_command(commands, type,
-			      sizeof(*command) + switch_bytes + nr_cbs * sizeof(*states) + bytes);
-	if (!command)
-		return -ENOMEM;
+			      sizeof(*command) + switch_bytes + nr_cbs * sizeof(*states) + bytes, why);
+	if (IS_ERR(command))
+		return PTR_ERR(command);
 	if (switch_bytes)
 		add_switch(commands, (void *)(command + 1), program);
 	states = (void *)(command + 1) + switch_bytes;
@@ -129,7 +130,7 @@ static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_
  * @places: Its operands.
  * @why: The reason for a failure.
  *
- * Return: Zero or -ENOMEM.
+ * Return: Zero or a negative errno.
  */
 int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
 			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
@@ -143,7 +144,7 @@ int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *op
 	int err;
 
 	if (op->type == DRM_FTT_OP_NOP)
-		return add_command(commands, op->type, NOP_BYTES) ? 0 : -ENOMEM;
+		return PTR_ERR_OR_ZERO(add_command(commands, op->type, NOP_BYTES, why));
 	nr_cbs = ftt_plan(op, &commands->shape, &plan, cbs);
 	plan.out = places[FTT_OUT];
 	plan.a = places[FTT_A];
@@ -214,10 +215,5 @@ int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *ru
 
 void ftt_commands_release(struct ftt_commands *commands)
 {
-	struct chunk *chunk, *next;
-
-	list_for_each_entry_safe(chunk, next, &commands->chunks, link) {
-		ftt_dma_release(&chunk->dma);
-		kfree(chunk);
-	}
+	ftt_chunks_give(commands->cache, &commands->chunks);
 }

@@ -3,12 +3,15 @@
 #ifndef FTT_EXEC_ENCODE_H
 #define FTT_EXEC_ENCODE_H
 
+#include "exec/account.h"
+#include "exec/chunk.h"
 #include "exec/code.h"
 #include "lib/plan.h"
 
 /**
  * struct ftt_commands - A chain of chunks.
- * @hw: The chip.
+ * @cache: Where its chunks come from.
+ * @charge: What they are added to, or NULL for the few that the driver needs itself.
  * @shape: The partition that it is for.
  * @chunks: In order.
  * @slot: What a ring slot says to run it.
@@ -20,7 +23,8 @@
  * @count: Ops so far.
  */
 struct ftt_commands {
-	struct ftt_hw *hw;
+	struct ftt_chunk_cache *cache;
+	struct ftt_charge *charge;
 	struct ftt_shape shape;
 	struct list_head chunks;
 	struct ftt_slot slot;
@@ -58,8 +62,8 @@ struct ftt_run {
 	struct ftt_buffer buffers[DRM_FTT_MAX_BUFFER_ARGS + 1];
 };
 
-void ftt_commands_init(struct ftt_commands *commands, struct ftt_hw *hw,
-		       const struct ftt_shape *shape);
+void ftt_commands_init(struct ftt_commands *commands, struct ftt_chunk_cache *cache,
+		       const struct ftt_shape *shape, struct ftt_charge *charge);
 int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
 			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
 			struct ftt_reason *why);

@@ -23,15 +23,15 @@ struct ftt_owner {
 
 /**
  * struct ftt_event - Something that happened to a card.
- * @type: What.
- * @cause: Why, or zero.
+ * @type: What happened.
+ * @cause: Why it did, or zero.
  * @error: The negative errno of a reset that failed.
  * @owner: Whom it concerns, or NULL.
  * @job: The job that failed, or zero.
  * @has_core: Whether @x and @y name one.
  * @x: The column of the core at fault.
  * @y: Its row.
- * @message: A sentence.
+ * @message: The same in a sentence.
  */
 struct ftt_event {
 	enum foundry_tt_event type;

@@ -4,8 +4,8 @@
 #include <linux/random.h>
 #include <linux/sched/signal.h>
 
-#include "exec/account.h"
 #include "exec/partition.h"
+#include "exec/recover.h"
 #include "exec/reset.h"
 #include "hw/arc.h"
 #include "hw/boot.h"
@@ -18,8 +18,10 @@ static void free_partition(struct kref *ref)
 {
 	struct ftt_partition *part = container_of(ref, struct ftt_partition, ref);
 
+	ftt_dma_release(&part->reports);
 	ftt_queue_fini(&part->queue);
 	put_pid(part->owner.pid);
+	ftt_account_put(part->account);
 	kfree(part);
 }
 
@@ -28,17 +30,17 @@ void ftt_partition_put(struct ftt_partition *part)
 	kref_put(&part->ref, free_partition);
 }
 
-static u32 core_report(const struct ftt_partition *part, u32 core)
+static u32 partition_core_report(const struct ftt_partition *part, u32 core)
 {
 	const struct ftt_reports *reports = part->reports.cpu;
 
 	return READ_ONCE(reports->core[core]) - part->nonce;
 }
 
-static bool all_report(const struct ftt_partition *part, u32 reports)
+static bool partition_all_report(const struct ftt_partition *part, u32 reports)
 {
 	for (u32 core = 0; core < ftt_partition_cores(part); core++) {
-		u32 report = core_report(part, core);
+		u32 report = partition_core_report(part, core);
 
 		if (report >= BITS_PER_TYPE(reports) || !(reports & BIT(report)))
 			return false;
@@ -56,13 +58,13 @@ static bool all_report(const struct ftt_partition *part, u32 reports)
  */
 int ftt_partition_await(struct ftt_partition *part, u32 reports, u32 timeout_ms)
 {
-	return ftt_hw_wait(&part->fdev->hw, all_report(part, reports), timeout_ms);
+	return ftt_hw_wait(&part->fdev->hw, partition_all_report(part, reports), timeout_ms);
 }
 
-static void quarantine(struct ftt_partition *part, u32 core)
+static void partition_quarantine(struct ftt_partition *part, u32 core)
 {
 	u32 x = ftt_partition_x(part, core), y = ftt_partition_y(part, core);
-	bool sick = core_report(part, core) == FTT_REPORT_SICK;
+	bool sick = partition_core_report(part, core) == FTT_REPORT_SICK;
 	struct ftt_device *fdev = part->fdev;
 	struct ftt_reason why;
 
@@ -102,19 +104,12 @@ int ftt_partition_boot(struct ftt_partition *part, bool after_fault)
 				ftt_hw_timeout_ms) && !ftt_arc_alive(hw))
 		return -EIO;
 	for (u32 core = 0; core < ftt_partition_cores(part); core++) {
-		if (core_report(part, core) != FTT_REPORT_HEALTHY) {
-			quarantine(part, core);
+		if (partition_core_report(part, core) != FTT_REPORT_HEALTHY) {
+			partition_quarantine(part, core);
 			err = -EAGAIN;
 		}
 	}
 	return err;
-}
-
-/* Gives back everything that start() took, once the cores are stopped. */
-static void unwind(struct ftt_partition *part)
-{
-	ftt_dma_release(&part->reports);
-	ftt_clock_lower(&part->fdev->hw);
 }
 
 /**
@@ -125,26 +120,23 @@ void ftt_partition_release_cores(struct ftt_partition *part)
 {
 	struct ftt_device *fdev = part->fdev;
 
+	ftt_chunk_cache_close(&part->chunks);
 	/* The last partition lowers the clock, which must not meet an ARC that is booting. */
 	guard(rwsem_read)(&fdev->reset_lock);
 	ftt_window_release(&fdev->hw, part->queue.window);
-	unwind(part);
+	ftt_dma_release(&part->reports);
+	ftt_clock_lower(&fdev->hw);
+	/* Both in one step, so that the client's busy time never seems to go back. */
 	scoped_guard(mutex, &fdev->partitions_lock) {
-		ftt_account_partition_ended(part);
+		if (part->account)
+			part->account->ended_ns += ftt_partition_busy_ns(part);
 		list_del(&part->link);
 	}
-	ftt_pool_give(&fdev->pool, &part->rect);
-}
-
-static void queue_failed(struct ftt_queue *queue)
-{
-	struct ftt_partition *part = ftt_queue_partition(queue);
-
-	queue_work(part->fdev->recover_wq, &part->recovery);
+	ftt_pool_give(&fdev->pool, &part->rect, part->borrowed);
 }
 
 /* Returns -EAGAIN to try other cores, and -ENOLINK if the chip needs a reset. */
-static int start(struct ftt_partition *part, struct ftt_reason *why)
+static int partition_start(struct ftt_partition *part, struct ftt_reason *why)
 {
 	struct ftt_device *fdev = part->fdev;
 	struct ftt_hw *hw = &fdev->hw;
@@ -158,18 +150,18 @@ static int start(struct ftt_partition *part, struct ftt_reason *why)
 	err = ftt_clock_raise(hw, why);
 	if (err)
 		return ftt_arc_alive(hw) ? err : -ENOLINK;
-	part->reports = (struct ftt_dma){};
-	err = ftt_dma_alloc(&part->reports, hw, sizeof(struct ftt_reports)) ?:
-	      ftt_partition_boot(part, false);
+	err = ftt_partition_boot(part, false);
 	if (err) {
 		if (err == -EIO || ftt_cores_hold(hw, &part->rect))
 			err = -ENOLINK;
-		unwind(part);
+		ftt_clock_lower(hw);
 		return err;
 	}
 
 	part->shape.width = part->rect.width;
 	part->shape.height = part->rect.height;
+	part->queue.id = (struct ftt_queue_id){ part->owner.client, ftt_number(fdev), part->rect.x,
+						part->rect.y };
 	part->queue.window = ftt_window_hold(hw, ftt_partition_xy(part, 0));
 	part->queue.reports = part->reports.cpu;
 	part->queue.nonce = part->nonce;
@@ -183,14 +175,16 @@ static int start(struct ftt_partition *part, struct ftt_reason *why)
  * @fdev: The card.
  * @request: Which cores.
  * @cb_bytes: L1 on each for circular buffers.
- * @owner: Whose it is, or NULL for the kernel's.
+ * @owner: Whose it is, or NULL for the driver's.
+ * @account: Who pays for it, or NULL.
  * @why: The reason for a failure.
  *
  * Return: The partition, for ftt_partition_cancel() and ftt_partition_put(); or an ERR_PTR().
  */
-struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct ftt_request *request,
-					   u32 cb_bytes, const struct ftt_owner *owner,
-					   struct ftt_reason *why)
+struct ftt_partition *ftt_partition_create(struct ftt_device *fdev,
+					   const struct ftt_request *request, u32 cb_bytes,
+					   const struct ftt_owner *owner,
+					   struct ftt_account *account, struct ftt_reason *why)
 {
 	struct ftt_partition *part = kzalloc(sizeof(*part), GFP_KERNEL_ACCOUNT);
 	int err;
@@ -203,17 +197,21 @@ struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct
 	if (owner)
 		part->owner = *owner;
 	get_pid(part->owner.pid);
-	INIT_WORK(&part->recovery, fdev->recover);
+	part->account = ftt_account_get(account);
+	part->borrowed = request->borrow;
+	ftt_chunk_cache_init(&part->chunks, &fdev->hw);
 
-	err = ftt_queue_init(&part->queue, fdev->retire_wq, queue_failed) ?: -EAGAIN;
+	/* Everything is allocated before any cores or locks are taken. */
+	err = ftt_queue_init(&part->queue, fdev->job_wq, fdev->recover_wq, ftt_recover) ?:
+	      ftt_dma_alloc(&part->reports, &fdev->hw, sizeof(struct ftt_reports)) ?: -EAGAIN;
 	while (err == -EAGAIN) {
-		err = ftt_pool_take(&fdev->pool, request, &part->rect, why);
+		err = ftt_pool_take(&fdev->pool, request, part->owner.client, &part->rect, why);
 		if (err)
 			break;
-		err = start(part, why);
+		err = partition_start(part, why);
 		if (!err)
 			return part;
-		ftt_pool_give(&fdev->pool, &part->rect);
+		ftt_pool_give(&fdev->pool, &part->rect, part->borrowed);
 		/* Each try can take a whole timeout, and a bad firmware fails on every core. */
 		if (err == -EAGAIN && signal_pending(current))
 			err = -ERESTARTSYS;
@@ -222,7 +220,7 @@ struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct
 		ftt_device_await_reset(fdev);
 		err = READ_ONCE(fdev->down);
 		err = ftt_refuse(why, err ?: -EIO, "the chip stopped answering, and %s",
-				 err ? "its reset failed" : "was reset; open the device again");
+				 err ? "its reset failed" : "was reset");
 	}
 	ftt_partition_put(part);
 	return ERR_PTR(err);
@@ -235,5 +233,5 @@ struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct
 void ftt_partition_cancel(struct ftt_partition *part)
 {
 	if (ftt_queue_fail(&part->queue, DRM_FTT_CAUSE_CANCELLED))
-		flush_work(&part->recovery);
+		flush_work(&part->queue.recovery);
 }

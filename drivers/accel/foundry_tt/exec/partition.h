@@ -6,6 +6,8 @@
 #include <linux/kref.h>
 
 #include "device.h"
+#include "exec/account.h"
+#include "exec/chunk.h"
 #include "exec/queue.h"
 #include "lib/plan.h"
 
@@ -15,13 +17,16 @@
  * @fdev: The card.
  * @link: In the card's list until it has ended.
  * @rect: Its cores.
- * @shape: The same, for planning.
+ * @borrowed: They are only borrowed from the pool.
+ * @shape: Its cores and their L1, for planning.
  * @epoch: The card's when they booted.
  * @owner: Whose it is.
- * @reports: A struct ftt_reports.
- * @nonce: Of the latest boot.
+ * @account: Who pays for it, or NULL for the driver.
+ * @l1_bytes: What buffers take of each core's L1.
+ * @reports: The struct ftt_reports that its cores write.
+ * @nonce: What they add to each report since their latest boot.
+ * @chunks: Spare memory for its commands.
  * @queue: Its jobs.
- * @recovery: Ends it.
  * @fault: How it failed; valid once the queue has an error.
  */
 struct ftt_partition {
@@ -29,19 +34,26 @@ struct ftt_partition {
 	struct ftt_device *fdev;
 	struct list_head link;
 	struct ftt_rect rect;
+	bool borrowed;
 	struct ftt_shape shape;
 	u32 epoch;
 	struct ftt_owner owner;
+	struct ftt_account *account;
+	atomic_t l1_bytes;
 	struct ftt_dma reports;
 	u32 nonce;
+	struct ftt_chunk_cache chunks;
 	struct ftt_queue queue;
-	struct work_struct recovery;
 	struct drm_ftt_fault fault;
 };
 
-struct ftt_partition *ftt_partition_create(struct ftt_device *fdev, const struct ftt_request *request,
-					   u32 cb_bytes, const struct ftt_owner *owner,
-					   struct ftt_reason *why);
+/* The host memory of a partition: itself, its status page and its reports. */
+#define FTT_PARTITION_BYTES	(sizeof(struct ftt_partition) + 2 * PAGE_SIZE)
+
+struct ftt_partition *ftt_partition_create(struct ftt_device *fdev,
+					   const struct ftt_request *request, u32 cb_bytes,
+					   const struct ftt_owner *owner,
+					   struct ftt_account *account, struct ftt_reason *why);
 void ftt_partition_cancel(struct ftt_partition *part);
 void ftt_partition_put(struct ftt_partition *part);
 
@@ -66,6 +78,12 @@ static inline struct ftt_partition *ftt_queue_partition(struct ftt_queue *queue)
 static inline u32 ftt_partition_cores(const struct ftt_partition *part)
 {
 	return part->rect.width * part->rect.height;
+}
+
+/* Time with a job running, summed over the cores. */
+static inline u64 ftt_partition_busy_ns(struct ftt_partition *part)
+{
+	return ftt_queue_busy_ns(&part->queue) * ftt_partition_cores(part);
 }
 
 /* A core's column and row in the card's grid, and its coordinate on the NoC. */

@@ -9,14 +9,12 @@
 #include "exec/queue.h"
 #include "exec/trace.h"
 #include "hw/noc.h"
+#include "lib/poll.h"
 #include "lib/ring.h"
+#include "params.h"
 
 /* A waiter spins this long before it sleeps. */
 #define SPIN_NS		(20 * NSEC_PER_USEC)
-/* The timer's period is a fraction of the running job's age, so it adds that much latency. */
-#define POLL_FRACTION	8
-#define POLL_MIN_NS	(50 * NSEC_PER_USEC)
-#define POLL_MAX_NS	NSEC_PER_MSEC
 
 static_assert(DRM_FTT_QUEUE_JOBS == FTT_RING_SLOTS);
 
@@ -40,83 +38,177 @@ static struct ftt_job *first_job(struct list_head *jobs)
 	return list_first_entry_or_null(jobs, struct ftt_job, link);
 }
 
-/* Closes the span of busy time that began at @started, and opens the next. */
-static void account(struct ftt_queue *queue)
+/* Closes the span of time that began at @started, and opens the next. Returns the first's length. */
+static u64 queue_lap(struct ftt_queue *queue)
 {
 	ktime_t now = ktime_get();
+	u64 span = now - queue->started;
 
 	if (!list_empty(&queue->running))
-		queue->busy_ns += now - queue->started;
+		queue->busy_ns += span;
 	queue->started = now;
+	return span;
 }
 
-static void fail(struct ftt_queue *queue, enum drm_ftt_cause cause)
+/* Runs under the lock of the queue that is followed, so it cannot take the follower's. */
+static int queue_wake_follower(struct wait_queue_entry *follow, unsigned int mode, int flags,
+			       void *key)
 {
-	if (queue->cause)
-		return;
-	account(queue);
-	WRITE_ONCE(queue->cause, cause);
-	queue->failed(queue);
-}
+	struct ftt_queue *queue = container_of(follow, struct ftt_queue, follow);
+	const struct ftt_dependency *after = queue->awaited;
 
-/* Returns zero if the job may start, -EAGAIN if not yet, or the error of one that it follows. */
-static int check_dependencies(struct ftt_job *job)
-{
-	for (; job->nr_after; job->nr_after--) {
-		const struct ftt_dependency *after = &job->after[job->nr_after - 1];
-		int error = ftt_queue_error(after->queue);
-
-		if (!ftt_queue_has_completed(after->queue, after->seqno) &&
-		    !(error && after->may_fail))
-			return error ?: -EAGAIN;
-	}
+	if (ftt_queue_has_completed(after->queue, after->seqno) || ftt_queue_error(after->queue))
+		queue_work(queue->wq, &queue->advance);
 	return 0;
 }
 
-static void push_jobs(struct ftt_queue *queue, bool ring)
+/* Has the queue woken for one dependency, or for none. */
+static void queue_await(struct ftt_queue *queue, const struct ftt_dependency *after)
 {
-	struct ftt_job *job;
+	if (queue->awaited == after)
+		return;
+	if (queue->awaited)
+		remove_wait_queue(&queue->awaited->queue->wait, &queue->follow);
+	queue->awaited = after;
+	if (after)
+		add_wait_queue(&after->queue->wait, &queue->follow);
+}
 
-	while ((job = first_job(&queue->held))) {
-		int err = check_dependencies(job);
+static void queue_fail_locked(struct ftt_queue *queue, enum drm_ftt_cause cause)
+{
+	lockdep_assert_held(&queue->lock);
+	if (queue->cause)
+		return;
+	queue_lap(queue);
+	queue_await(queue, NULL);
+	WRITE_ONCE(queue->cause, cause);
+	queue_work(queue->recover_wq, &queue->recovery);
+}
 
-		/* The jobs before it still get to finish. */
-		if (err && err != -EAGAIN && list_empty(&queue->running))
-			fail(queue, DRM_FTT_CAUSE_CANCELLED);
-		if (err)
-			break;
-		if (list_empty(&queue->running))
-			account(queue);
-		ftt_window_write(queue->window,
-				 FTT_L1_RING + ftt_ring_slot(queue->pushed, FTT_RING_SLOTS) *
-				 FTT_SLOT_BYTES, (const u64 *)job->slot, FTT_SLOT_BYTES / sizeof(u64));
-		queue->pushed++;
-		list_move_tail(&job->link, &queue->running);
+/* Returns zero if the job may start, -EAGAIN if not yet, or the error of one that it follows. */
+static int queue_check_after(struct ftt_queue *queue, struct ftt_job *job)
+{
+	for (; job->nr_after; job->nr_after--) {
+		const struct ftt_dependency *after = &job->after[job->nr_after - 1];
+		int error;
+
+		/* First wait and then look, so that no wake-up is missed. */
+		queue_await(queue, after);
+		error = ftt_queue_error(after->queue);
+		if (!ftt_queue_has_completed(after->queue, after->seqno))
+			return error ?: -EAGAIN;
 	}
-	if (ring && queue->rung != queue->pushed) {
-		queue->rung = queue->pushed;
-		ftt_window_signal(queue->window, FTT_L1_QUEUE, queue->rung);
+	queue_await(queue, NULL);
+	return 0;
+}
+
+static void queue_write_slot(struct ftt_queue *queue, struct ftt_job *job)
+{
+	u32 slot = ftt_ring_slot(queue->slots_pushed++, FTT_RING_SLOTS);
+
+	if (list_empty(&queue->running))
+		queue_lap(queue);
+	ftt_window_write(queue->window, FTT_L1_RING + slot * FTT_SLOT_BYTES, (const u64 *)job->slot,
+			 FTT_SLOT_BYTES / sizeof(u64));
+	list_move_tail(&job->link, &queue->running);
+	if (!queue->polling) {
+		queue->polling = true;
+		hrtimer_start(&queue->timer, FTT_POLL_MIN_NS, HRTIMER_MODE_REL_SOFT);
 	}
 }
 
-static void complete_jobs(struct ftt_queue *queue)
+static void queue_ring(struct ftt_queue *queue)
 {
-	u64 completed = queue->completed;
+	if (queue->slots_rung == queue->slots_pushed)
+		return;
+	queue->slots_rung = queue->slots_pushed;
+	ftt_window_signal(queue->window, FTT_L1_QUEUE, queue->slots_rung);
+}
+
+/* Gives the card every held job that may start. Returns the next, if it is due to be prepared. */
+static struct ftt_job *queue_push(struct ftt_queue *queue, bool ring)
+{
+	struct ftt_job *job;
+	int err = 0;
+
+	lockdep_assert_held(&queue->lock);
+	if (queue->cause || queue->errand)
+		return NULL;
+	while ((job = first_job(&queue->held))) {
+		err = queue_check_after(queue, job);
+		if (err || job->prepare)
+			break;
+		queue_write_slot(queue, job);
+	}
+	if (ring || job)
+		queue_ring(queue);
+	/* The jobs before it still get to finish. */
+	if (!job || !list_empty(&queue->running))
+		return NULL;
+	if (err && err != -EAGAIN)
+		queue_fail_locked(queue, DRM_FTT_CAUSE_CANCELLED);
+	return err ? NULL : job;
+}
+
+/* Like queue_push(), for a caller that cannot sleep. */
+static void queue_kick(struct ftt_queue *queue, bool ring)
+{
+	if (queue_push(queue, ring))
+		queue_work(queue->wq, &queue->advance);
+}
+
+static void queue_advance(struct work_struct *work)
+{
+	struct ftt_queue *queue = container_of(work, struct ftt_queue, advance);
 	struct ftt_job *job;
 
-	if (!ftt_ring_complete(queue->nonce, &completed, queue->rung,
+	spin_lock_bh(&queue->lock);
+	while ((job = queue_push(queue, true))) {
+		spin_unlock_bh(&queue->lock);
+		job->prepare(job, queue);
+		spin_lock_bh(&queue->lock);
+		job->prepare = NULL;
+	}
+	spin_unlock_bh(&queue->lock);
+}
+
+static void queue_end_errand(struct ftt_queue *queue)
+{
+	list_del(&queue->errand->link);
+	/* Pairs with ftt_queue_run_errand(), which has the job on its stack. */
+	smp_store_release(&queue->errand, NULL);
+	wake_up_all(&queue->wait);
+}
+
+static void queue_complete(struct ftt_queue *queue)
+{
+	u64 ended = queue->slots_ended, completed = queue->completed, span;
+
+	if (!ftt_ring_complete(queue->nonce, &ended, queue->slots_rung,
 			       READ_ONCE(queue->reports->completed))) {
-		fail(queue, DRM_FTT_CAUSE_PROTOCOL);
+		queue_fail_locked(queue, DRM_FTT_CAUSE_PROTOCOL);
 		return;
 	}
-	if (completed == queue->completed)
+	if (ended == queue->slots_ended)
 		return;
 	/* The card wrote the results before the token. */
 	dma_rmb();
-	account(queue);
-	while ((job = first_job(&queue->running)) && job->seqno <= completed)
+	span = queue_lap(queue);
+	if (queue->errand) {
+		queue->slots_ended = ended;
+		queue_end_errand(queue);
+		return;
+	}
+	/* Of several jobs that ended between two looks, all but the first were too short to time. */
+	for (; queue->slots_ended != ended; queue->slots_ended++, span = 0) {
+		struct ftt_job *job = first_job(&queue->running);
+
+		if (job->last_ns)
+			*job->last_ns = span;
+		completed = job->seqno;
 		list_move_tail(&job->link, &queue->finished);
-	trace_ftt_complete(ftt_queue_partition(queue), completed, DRM_FTT_CAUSE_NONE);
+	}
+	trace_ftt_complete(&queue->id, completed, DRM_FTT_CAUSE_NONE);
 	queue_work(queue->wq, &queue->retire);
 	/* Pairs with ftt_queue_has_completed(). */
 	smp_store_release(&queue->completed, completed);
@@ -125,43 +217,43 @@ static void complete_jobs(struct ftt_queue *queue)
 	wake_up_all(&queue->wait);
 }
 
-static void poll_card(struct ftt_queue *queue)
+static void queue_poll_card(struct ftt_queue *queue)
 {
 	bool kernel_failed;
 
+	lockdep_assert_held(&queue->lock);
 	if (queue->cause)
 		return;
 	/* Looked at first, so that every job before the one that failed is counted. */
 	kernel_failed = READ_ONCE(queue->reports->failed) != queue->nonce;
 	dma_rmb();
-	complete_jobs(queue);
+	queue_complete(queue);
 	if (kernel_failed)
-		fail(queue, DRM_FTT_CAUSE_KERNEL);
+		queue_fail_locked(queue, DRM_FTT_CAUSE_KERNEL);
 }
 
-static enum hrtimer_restart tick(struct hrtimer *timer)
+static enum hrtimer_restart queue_tick(struct hrtimer *timer)
 {
 	struct ftt_queue *queue = container_of(timer, struct ftt_queue, timer);
 	struct ftt_job *job;
-	s64 age;
+	u64 age;
 
 	guard(spinlock_bh)(&queue->lock);
-	poll_card(queue);
+	queue_poll_card(queue);
 	/* A doorbell that was put off must not keep an idle core waiting, or time its job out. */
-	if (!queue->cause)
-		push_jobs(queue, !list_empty(&queue->held) || queue->completed == queue->rung);
+	queue_kick(queue, queue->slots_ended == queue->slots_rung);
 	job = first_job(&queue->running);
 	age = ktime_get() - queue->started;
-	if (job && age > (s64)job->timeout_ms * NSEC_PER_MSEC)
-		fail(queue, DRM_FTT_CAUSE_TIMEOUT);
-	queue->polling = !queue->cause && queue->completed != queue->submitted;
+	if (job && age > (u64)job->timeout_ms * NSEC_PER_MSEC)
+		queue_fail_locked(queue, DRM_FTT_CAUSE_TIMEOUT);
+	queue->polling = job && !queue->cause;
 	if (!queue->polling)
 		return HRTIMER_NORESTART;
-	hrtimer_forward_now(timer, clamp_t(s64, age / POLL_FRACTION, POLL_MIN_NS, POLL_MAX_NS));
+	hrtimer_forward_now(timer, ftt_poll_delay(age, job->last_ns ? *job->last_ns : 0));
 	return HRTIMER_RESTART;
 }
 
-static void retire(struct work_struct *work)
+static void queue_retire(struct work_struct *work)
 {
 	struct ftt_queue *queue = container_of(work, struct ftt_queue, retire);
 	struct ftt_job *job, *next;
@@ -181,30 +273,33 @@ static void retire(struct work_struct *work)
 }
 
 /**
- * ftt_queue_init() - Make a queue. The caller sets its window, reports and nonce.
+ * ftt_queue_init() - Make a queue. The caller sets its id, window, reports and nonce.
  * @queue: Zeroed.
- * @wq: Where jobs are retired.
- * @failed: See &struct ftt_queue.
+ * @wq: Where jobs are prepared and retired.
+ * @recover_wq: Where @recover runs.
+ * @recover: The function of &ftt_queue.recovery.
  *
  * Return: Zero or -ENOMEM.
  */
 int ftt_queue_init(struct ftt_queue *queue, struct workqueue_struct *wq,
-		   void (*failed)(struct ftt_queue *queue))
+		   struct workqueue_struct *recover_wq, work_func_t recover)
 {
 	spin_lock_init(&queue->lock);
 	INIT_LIST_HEAD(&queue->held);
 	INIT_LIST_HEAD(&queue->running);
 	INIT_LIST_HEAD(&queue->finished);
+	init_waitqueue_func_entry(&queue->follow, queue_wake_follower);
 	init_waitqueue_head(&queue->wait);
-	hrtimer_setup(&queue->timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
-	INIT_WORK(&queue->retire, retire);
+	hrtimer_setup(&queue->timer, queue_tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
+	INIT_WORK(&queue->advance, queue_advance);
+	INIT_WORK(&queue->retire, queue_retire);
+	INIT_WORK(&queue->recovery, recover);
 	queue->wq = wq;
-	queue->failed = failed;
+	queue->recover_wq = recover_wq;
 	queue->status = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	return queue->status ? 0 : -ENOMEM;
 }
 
-/* A mapping of the status page holds its own reference. */
 void ftt_queue_fini(struct ftt_queue *queue)
 {
 	free_page((unsigned long)queue->status);
@@ -229,14 +324,52 @@ int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u6
 	WRITE_ONCE(queue->submitted, queue->submitted + 1);
 	job->seqno = queue->submitted;
 	*seqno = job->seqno;
-	trace_ftt_submit(ftt_queue_partition(queue), job->seqno, DRM_FTT_CAUSE_NONE);
+	trace_ftt_submit(&queue->id, job->seqno, DRM_FTT_CAUSE_NONE);
 	list_add_tail(&job->link, &queue->held);
-	push_jobs(queue, !more);
-	if (!queue->polling) {
-		queue->polling = true;
-		hrtimer_start(&queue->timer, POLL_MIN_NS, HRTIMER_MODE_REL_SOFT);
-	}
+	queue_kick(queue, !more);
 	return 0;
+}
+
+/**
+ * ftt_queue_run_errand() - Have the cores do some work of the driver's own, and wait for it.
+ * @queue: Has nothing running: the caller is a job's prepare step, or the queue's only user.
+ * @slot: The work.
+ *
+ * Return: Zero, or -EIO if the queue has failed. Either way the cores are done with the work.
+ */
+int ftt_queue_run_errand(struct ftt_queue *queue, const struct ftt_slot *slot)
+{
+	struct ftt_job errand = {
+		.link = LIST_HEAD_INIT(errand.link),
+		.slot = slot,
+		.timeout_ms = READ_ONCE(ftt_job_timeout_ms),
+	};
+
+	scoped_guard(spinlock_bh, &queue->lock) {
+		if (queue->cause || WARN_ON(!list_empty(&queue->running)))
+			return -EIO;
+		queue->errand = &errand;
+		queue_write_slot(queue, &errand);
+		queue_ring(queue);
+	}
+	/* Pairs with queue_end_errand(). */
+	wait_event_idle(queue->wait, !smp_load_acquire(&queue->errand));
+	guard(spinlock_bh)(&queue->lock);
+	return ftt_queue_was_busy(queue) ? -EIO : 0;
+}
+
+/**
+ * ftt_queue_next_held() - Look further down the queue from a job's prepare step.
+ * @queue: The queue.
+ * @job: The job that is being prepared, or one that this has returned.
+ *
+ * Return: The job after it, or NULL. It stays held until the step returns, and the step may clear
+ * its &ftt_job.prepare.
+ */
+struct ftt_job *ftt_queue_next_held(struct ftt_queue *queue, struct ftt_job *job)
+{
+	guard(spinlock_bh)(&queue->lock);
+	return list_is_last(&job->link, &queue->held) ? NULL : list_next_entry(job, link);
 }
 
 /**
@@ -246,9 +379,8 @@ int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u6
 void ftt_queue_poll(struct ftt_queue *queue)
 {
 	guard(spinlock_bh)(&queue->lock);
-	poll_card(queue);
-	if (!queue->cause)
-		push_jobs(queue, true);
+	queue_poll_card(queue);
+	queue_kick(queue, true);
 }
 
 /**
@@ -291,9 +423,9 @@ int ftt_queue_wait(struct ftt_queue *queue, u64 seqno, ktime_t deadline)
 bool ftt_queue_fail(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
 	guard(spinlock_bh)(&queue->lock);
-	if (queue->completed != queue->submitted)
-		poll_card(queue);
-	fail(queue, cause);
+	if (!list_empty(&queue->running))
+		queue_poll_card(queue);
+	queue_fail_locked(queue, cause);
 	return queue->completed == queue->submitted;
 }
 
@@ -304,6 +436,13 @@ bool ftt_queue_fail(struct ftt_queue *queue, enum drm_ftt_cause cause)
  */
 void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
+	scoped_guard(spinlock_bh, &queue->lock)
+		if (queue->errand)
+			queue_end_errand(queue);
+	/* A prepare step uses held jobs, so it must return before they are finished. */
+	cancel_work_sync(&queue->advance);
+	hrtimer_cancel(&queue->timer);
+
 	scoped_guard(spinlock_bh, &queue->lock) {
 		list_splice_tail_init(&queue->running, &queue->finished);
 		list_splice_tail_init(&queue->held, &queue->finished);
@@ -314,8 +453,6 @@ void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 		smp_store_release(&queue->status->error, -queue->error);
 	}
 	wake_up_all(&queue->wait);
-	/* After the lock: a submit that fails the queue starts the timer before it lets go. */
-	hrtimer_cancel(&queue->timer);
 	flush_work(&queue->retire);
 }
 

@@ -10,29 +10,63 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+/**
+ * DOC: Execution
+ *
+ * ``exec/`` runs work on cores and takes the cores back. It knows nothing of handles or
+ * buffers. The pool leases a rectangle of cores, which is booted as a *partition* with one
+ * *queue*. A job passes through three lists of that queue, in order:
+ *
+ * held
+ *	It has its sequence number, but the card does not know of it. The first held job moves on
+ *	once the jobs that it follows have succeeded, and once its ``prepare`` step has run, if it
+ *	has one. The queue that it follows wakes it, so nothing polls for a held job.
+ * running
+ *	Its slot is in the leader's ring. A timer polls the word that the leader writes to host
+ *	memory, and times the first running job out.
+ * finished
+ *	No core can touch its memory any more. A work item calls its ``done``.
+ *
+ * A ``prepare`` step runs only when nothing is running, and may give the card *errands*: work of
+ * the driver's own, which has no sequence number and takes none of the queue's room.
+ *
+ * A queue *fails* once, for a cause: a timeout, a kernel's error, a reset or, at the least, being
+ * cancelled. From then on it leaves the card alone, and the partition's recovery climbs a ladder:
+ *
+ * 1. The cores are asked to stop.
+ * 2. They are reset and booted again, which includes a health check.
+ * 3. A core that fails the check is quarantined.
+ * 4. If the chip does not answer, it is reset. That ends the card's *epoch*: every partition
+ *    fails, and all that was allocated in DRAM is void.
+ *
+ * Only then does the queue *end*: its error becomes visible, and its other jobs are finished.
+ */
+
 struct ftt_queue;
 struct ftt_window;
 
 /**
- * struct ftt_dependency - Another queue's job, which must end first.
- * @queue: Kept alive by whoever made the dependent job.
- * @seqno: The job.
- * @may_fail: It need only be over, not successful.
+ * struct ftt_dependency - A job of another queue, which must succeed first.
+ * @queue: That queue. Whoever made the dependent job keeps it alive.
+ * @seqno: The job's sequence number there.
  */
 struct ftt_dependency {
 	struct ftt_queue *queue;
 	u64 seqno;
-	bool may_fail;
 };
 
 /**
  * struct ftt_job - One slot's work.
- * @link: In its queue.
+ * @link: In one of its queue's lists.
  * @slot: What the leader is told.
- * @timeout_ms: From when it starts.
- * @nr_after: How many dependencies are not yet met.
- * @after: They.
+ * @timeout_ms: How long it may run, from when it starts.
+ * @nr_after: How many entries of @after are not yet met; they are met from the last.
+ * @after: Jobs that must succeed before this one starts.
  * @seqno: Set by the queue.
+ * @last_ns: If not NULL, how long such a job took the last time. The queue aims its timer by
+ *	this, and updates it.
+ * @prepare: If not NULL, called where it may sleep when the job is next and the cores are idle.
+ *	It returns soon once the queue has failed.
  * @done: Called once, in order and where it may sleep, when no core can touch the job's
  *	memory any more. The error is zero or a negative errno.
  */
@@ -43,46 +77,74 @@ struct ftt_job {
 	u32 nr_after;
 	const struct ftt_dependency *after;
 	u64 seqno;
+	u64 *last_ns;
+	void (*prepare)(struct ftt_job *job, struct ftt_queue *queue);
 	void (*done)(struct ftt_job *job, int error);
 };
 
 /**
+ * struct ftt_queue_id - How tracepoints name a queue.
+ * @client: The DRM client id of its file.
+ * @card: The card's number.
+ * @x: The column of its first core.
+ * @y: The row of its first core.
+ */
+struct ftt_queue_id {
+	u64 client;
+	u32 card;
+	u32 x;
+	u32 y;
+};
+
+/**
  * struct ftt_queue - The host's side of a leader's ring.
- * @lock: Protects everything that changes. Other queues read @completed and @error without it.
+ * @lock: Protects everything that changes. Others read @completed and @error without it.
+ * @id: Its name in traces.
  * @window: Aimed at the leader; not used once @cause is set.
- * @reports: What the cores write; likewise.
- * @nonce: What they add to it.
+ * @reports: What the cores write; not used once @cause is set.
+ * @nonce: What the cores add to each report.
  * @submitted: The latest sequence number given out.
- * @pushed: The latest that is in the ring; the rest wait for their dependencies.
- * @rung: The latest that the leader has been told of.
- * @completed: The latest that has succeeded.
- * @held: Jobs after @pushed.
- * @running: Jobs after @completed, up to @pushed.
+ * @completed: The latest sequence number that has succeeded.
+ * @slots_pushed: How many slots have been written, for jobs and errands alike.
+ * @slots_rung: How many of those the leader has been told of.
+ * @slots_ended: How many of those it has finished.
+ * @held: Jobs that the card does not know of yet.
+ * @running: Jobs, or one errand, whose slots have been written.
  * @finished: Jobs whose @done is still to be called.
+ * @errand: The errand that is running, or NULL.
+ * @awaited: The dependency that the first held job is waiting for, or NULL.
+ * @follow: Waits on the queue of @awaited.
  * @started: When the first of @running began.
  * @busy_ns: Time with a job running, up to @started.
- * @polling: Whether @timer is.
- * @cause: An enum drm_ftt_cause; set once, when the queue fails.
- * @error: Its negative errno; set once the cores have stopped.
+ * @polling: Whether @timer is armed.
+ * @cause: Why the queue failed; set once.
+ * @error: The negative errno of that failure; set once the cores have stopped.
  * @status: The page that userspace may map.
- * @timer: Polls while work is outstanding.
- * @wait: Woken when @completed or @error changes.
- * @wq: Where @retire runs.
+ * @timer: Polls while anything is running.
+ * @wait: Woken when @completed, @errand or @error changes.
+ * @wq: Where @advance and @retire run.
+ * @advance: Moves held jobs on, and calls their @prepare.
  * @retire: Calls @done.
- * @failed: Called under @lock when @cause is set. It must lead to ftt_queue_end().
+ * @recover_wq: Where @recovery runs.
+ * @recovery: Queued when @cause is set. It must stop the cores and call ftt_queue_end().
  */
 struct ftt_queue {
 	spinlock_t lock;
+	struct ftt_queue_id id;
 	struct ftt_window *window;
 	const struct ftt_reports *reports;
 	u32 nonce;
 	u64 submitted;
-	u64 pushed;
-	u64 rung;
 	u64 completed;
+	u64 slots_pushed;
+	u64 slots_rung;
+	u64 slots_ended;
 	struct list_head held;
 	struct list_head running;
 	struct list_head finished;
+	struct ftt_job *errand;
+	const struct ftt_dependency *awaited;
+	struct wait_queue_entry follow;
 	ktime_t started;
 	u64 busy_ns;
 	bool polling;
@@ -92,14 +154,18 @@ struct ftt_queue {
 	struct hrtimer timer;
 	wait_queue_head_t wait;
 	struct workqueue_struct *wq;
+	struct work_struct advance;
 	struct work_struct retire;
-	void (*failed)(struct ftt_queue *queue);
+	struct workqueue_struct *recover_wq;
+	struct work_struct recovery;
 };
 
 int ftt_queue_init(struct ftt_queue *queue, struct workqueue_struct *wq,
-		   void (*failed)(struct ftt_queue *queue));
+		   struct workqueue_struct *recover_wq, work_func_t recover);
 void ftt_queue_fini(struct ftt_queue *queue);
 int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u64 *seqno);
+int ftt_queue_run_errand(struct ftt_queue *queue, const struct ftt_slot *slot);
+struct ftt_job *ftt_queue_next_held(struct ftt_queue *queue, struct ftt_job *job);
 void ftt_queue_poll(struct ftt_queue *queue);
 int ftt_queue_wait(struct ftt_queue *queue, u64 seqno, ktime_t deadline);
 bool ftt_queue_fail(struct ftt_queue *queue, enum drm_ftt_cause cause);
@@ -109,7 +175,7 @@ int ftt_cause_errno(enum drm_ftt_cause cause);
 
 static inline bool ftt_queue_has_completed(const struct ftt_queue *queue, u64 seqno)
 {
-	/* Pairs with the release in complete_jobs(): the job's results are visible. */
+	/* Pairs with the release in queue_complete(): the job's results are visible. */
 	return smp_load_acquire(&queue->completed) >= seqno;
 }
 
@@ -123,6 +189,12 @@ static inline int ftt_queue_error(const struct ftt_queue *queue)
 static inline bool ftt_queue_has_room(const struct ftt_queue *queue)
 {
 	return READ_ONCE(queue->submitted) - READ_ONCE(queue->completed) < FTT_RING_SLOTS;
+}
+
+/* Whether the cores of a queue that has failed were left in the middle of something. */
+static inline bool ftt_queue_was_busy(const struct ftt_queue *queue)
+{
+	return queue->slots_ended != queue->slots_rung;
 }
 
 #endif

@@ -58,7 +58,7 @@ static bool is_crash(u32 cause)
 	       cause != DRM_FTT_CAUSE_REMOVED;
 }
 
-static void ask_to_stop(struct ftt_partition *part)
+static void recover_ask_to_stop(struct ftt_partition *part)
 {
 	struct ftt_dump *dump = is_crash(part->fault.cause) ? ftt_dump_take(part) : NULL;
 
@@ -73,7 +73,7 @@ static void ask_to_stop(struct ftt_partition *part)
 }
 
 /* Returns false if the cores may still be running. */
-static bool stop_cores(struct ftt_partition *part)
+static bool recover_stop_cores(struct ftt_partition *part)
 {
 	struct ftt_device *fdev = part->fdev;
 	struct ftt_hw *hw = &fdev->hw;
@@ -81,10 +81,10 @@ static bool stop_cores(struct ftt_partition *part)
 	guard(rwsem_read)(&fdev->reset_lock);
 	if (part->epoch != fdev->epoch)
 		return true;
-	if (is_crash(part->fault.cause) || part->queue.completed != part->queue.rung) {
+	if (is_crash(part->fault.cause) || ftt_queue_was_busy(&part->queue)) {
 		if (!ftt_arc_alive(hw))
 			return false;
-		ask_to_stop(part);
+		recover_ask_to_stop(part);
 		if (ftt_cores_hold(hw, &part->rect) || ftt_partition_boot(part, true) == -EIO)
 			return false;
 	}
@@ -92,7 +92,7 @@ static bool stop_cores(struct ftt_partition *part)
 }
 
 /* A timeout that took a chip reset to end is still told as a timeout. */
-static void announce(struct ftt_partition *part)
+static void recover_announce(struct ftt_partition *part)
 {
 	static const enum foundry_tt_cause causes[] = {
 		[DRM_FTT_CAUSE_TIMEOUT] = FOUNDRY_TT_CAUSE_TIMEOUT,
@@ -131,22 +131,22 @@ static void announce(struct ftt_partition *part)
 /* The work that follows every queue's failure. */
 void ftt_recover(struct work_struct *work)
 {
-	struct ftt_partition *part = container_of(work, struct ftt_partition, recovery);
+	struct ftt_partition *part = container_of(work, struct ftt_partition, queue.recovery);
 	struct drm_ftt_fault *fault = &part->fault;
 	struct ftt_device *fdev = part->fdev;
 
 	fault->seqno = part->queue.completed + 1;
 	fault->cause = part->queue.cause;
 	fault->op = DRM_FTT_NO_OP;
-	trace_ftt_recover_begin(part, fault->seqno, fault->cause);
-	if (!stop_cores(part)) {
+	trace_ftt_recover_begin(&part->queue.id, fault->seqno, fault->cause);
+	if (!recover_stop_cores(part)) {
 		ftt_device_await_reset(fdev);
 		fault->cause = DRM_FTT_CAUSE_RESET;
 	}
 	if (fault->cause == DRM_FTT_CAUSE_RESET && READ_ONCE(fdev->down) == -ENODEV)
 		fault->cause = DRM_FTT_CAUSE_REMOVED;
-	trace_ftt_recover_end(part, fault->seqno, fault->cause);
-	announce(part);
+	trace_ftt_recover_end(&part->queue.id, fault->seqno, fault->cause);
+	recover_announce(part);
 	ftt_partition_release_cores(part);
 	ftt_queue_end(&part->queue, fault->cause);
 	ftt_partition_put(part);

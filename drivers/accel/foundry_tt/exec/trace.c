@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Defines the tracepoints. */
-#include "exec/partition.h"
+#include "exec/queue.h"
 
 #ifndef __CHECKER__
 #define CREATE_TRACE_POINTS

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tracepoints. Each names a partition by its card, its client and its first core. */
+/* Tracepoints. Each names a group by its card, its client and its first core. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM foundry_tt
 
@@ -8,7 +8,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "exec/partition.h"
+#include "exec/queue.h"
 
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_NONE);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_TIMEOUT);
@@ -20,19 +20,19 @@ TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_RESET);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_REMOVED);
 
 DECLARE_EVENT_CLASS(ftt_job,
-		    TP_PROTO(const struct ftt_partition *part, u64 seqno, enum drm_ftt_cause cause),
-		    TP_ARGS(part, seqno, cause),
+		    TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
+		    TP_ARGS(id, seqno, cause),
 		    TP_STRUCT__entry(__field(u64, client)
 				     __field(u64, seqno)
 				     __field(u32, card)
 				     __field(u32, x)
 				     __field(u32, y)
 				     __field(u32, cause)),
-		    TP_fast_assign(__entry->client = part->owner.client;
+		    TP_fast_assign(__entry->client = id->client;
 				   __entry->seqno = seqno;
-				   __entry->card = ftt_number(part->fdev);
-				   __entry->x = part->rect.x;
-				   __entry->y = part->rect.y;
+				   __entry->card = id->card;
+				   __entry->x = id->x;
+				   __entry->y = id->y;
 				   __entry->cause = cause;),
 		    TP_printk("card=%u client=%llu group=%u,%u seqno=%llu state=%s", __entry->card,
 			      __entry->client, __entry->x, __entry->y, __entry->seqno,
@@ -49,23 +49,23 @@ DECLARE_EVENT_CLASS(ftt_job,
 
 /* A job has been queued. */
 DEFINE_EVENT(ftt_job, ftt_submit,
-	     TP_PROTO(const struct ftt_partition *part, u64 seqno, enum drm_ftt_cause cause),
-	     TP_ARGS(part, seqno, cause));
+	     TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
+	     TP_ARGS(id, seqno, cause));
 
 /* Every job up to this one has succeeded. */
 DEFINE_EVENT(ftt_job, ftt_complete,
-	     TP_PROTO(const struct ftt_partition *part, u64 seqno, enum drm_ftt_cause cause),
-	     TP_ARGS(part, seqno, cause));
+	     TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
+	     TP_ARGS(id, seqno, cause));
 
 /* This job and those after it will not; the cores are about to be stopped. */
 DEFINE_EVENT(ftt_job, ftt_recover_begin,
-	     TP_PROTO(const struct ftt_partition *part, u64 seqno, enum drm_ftt_cause cause),
-	     TP_ARGS(part, seqno, cause));
+	     TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
+	     TP_ARGS(id, seqno, cause));
 
 /* They have stopped, and the cause is final. */
 DEFINE_EVENT(ftt_job, ftt_recover_end,
-	     TP_PROTO(const struct ftt_partition *part, u64 seqno, enum drm_ftt_cause cause),
-	     TP_ARGS(part, seqno, cause));
+	     TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
+	     TP_ARGS(id, seqno, cause));
 
 #endif
 

@@ -2,85 +2,89 @@
 /* Creates buffers and decides where they go. */
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/nospec.h>
 #include <linux/sizes.h>
 
 #include "file/bo.h"
+#include "mem/memory.h"
 
 /* More than any card has, and little enough that rounding cannot wrap. */
 #define MAX_BYTES	SZ_1T
+/* What DRM allocates for a handle. */
+#define HANDLE_BYTES	64
 
 static struct ftt_bo *to_bo(struct drm_gem_object *gem)
 {
 	return container_of(gem, struct ftt_bo, gem);
 }
 
-static void free_blocks(struct ftt_bo *bo)
+static void bo_free_blocks(struct ftt_bo *bo)
 {
 	for (u32 i = 0; i < bo->nr_blocks; i++)
 		ftt_heap_free(&bo->blocks[i]);
 }
 
-static void free_bo(struct drm_gem_object *gem)
+static u64 bo_reserved_bytes(const struct ftt_bo *bo)
+{
+	return bo->pages ? bo->pages->count << PAGE_SHIFT : bo->nr_blocks * bo->blocks[0].size;
+}
+
+static void bo_free(struct drm_gem_object *gem)
 {
 	struct ftt_bo *bo = to_bo(gem);
 
-	free_blocks(bo);
+	if (bo->group)
+		atomic_sub(bo_reserved_bytes(bo), &bo->group->part->l1_bytes);
+	bo_free_blocks(bo);
 	if (bo->group)
 		ftt_object_put(&bo->group->object);
 	if (bo->pages)
 		ftt_pages_release(bo->pages, gem);
 	kfree(bo->pages);
 	drm_gem_object_release(gem);
+	ftt_charge_release(&bo->charge);
 	kfree(bo);
 }
 
-static u64 reserved_bytes(const struct ftt_bo *bo)
-{
-	return bo->pages ? bo->pages->count << PAGE_SHIFT : bo->nr_blocks * bo->blocks[0].size;
-}
-
-/* A buffer in L1 is on every core of its group. */
-static void charge(struct ftt_client *client, const struct ftt_bo *bo, s64 sign)
-{
-	enum ftt_region region = bo->pages ? FTT_REGION_HOST :
-				 bo->group ? FTT_REGION_L1 : FTT_REGION_DRAM;
-	u32 copies = bo->group ? ftt_partition_cores(bo->group->part) : 1;
-
-	atomic64_add(sign * copies * reserved_bytes(bo), &client->account.bytes[region]);
-}
-
 /* A buffer belongs to one file, so a global name gets no second handle. */
-static int open_bo(struct drm_gem_object *gem, struct drm_file *file)
+static int bo_open(struct drm_gem_object *gem, struct drm_file *file)
 {
 	struct ftt_client *client = file->driver_priv;
 	struct ftt_bo *bo = to_bo(gem);
+	int err;
 
 	if (bo->opened)
 		return -EOPNOTSUPP;
 	if (!atomic_add_unless(&client->buffers, 1, DRM_FTT_MAX_BUFFERS))
 		return -EMFILE;
+	err = ftt_client_add_handle(client, bo->dirty.epoch);
+	if (err) {
+		atomic_dec(&client->buffers);
+		return err;
+	}
 	bo->opened = true;
-	charge(client, bo, 1);
-	ftt_scrub_offer(client->fdev, &bo->dirty);
+	ftt_scrub_offer(&client->fdev->memory->scrub, &bo->dirty);
 	return 0;
 }
 
-static void close_bo(struct drm_gem_object *gem, struct drm_file *file)
+static void bo_close(struct drm_gem_object *gem, struct drm_file *file)
 {
 	struct ftt_client *client = file->driver_priv;
 
 	atomic_dec(&client->buffers);
-	charge(client, to_bo(gem), -1);
-	ftt_scrub_withdraw(client->fdev, &to_bo(gem)->dirty);
+	ftt_client_drop_handle(client);
+	ftt_scrub_withdraw(&client->fdev->memory->scrub, &to_bo(gem)->dirty);
+	if (kref_read(&gem->refcount) > 1)
+		ftt_client_settle(client);
 }
 
-static struct dma_buf *export_bo(struct drm_gem_object *gem, int flags)
+static struct dma_buf *bo_export(struct drm_gem_object *gem, int flags)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
 /* Only a buffer of the driver's own host pages has an offset to get here with. */
-static int mmap_bo(struct drm_gem_object *gem, struct vm_area_struct *vma)
+static int bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vma)
 {
 	unsigned long count = vma_pages(vma);
 
@@ -90,8 +94,8 @@ static int mmap_bo(struct drm_gem_object *gem, struct vm_area_struct *vma)
 	return vm_insert_pages(vma, vma->vm_start, to_bo(gem)->pages->pages, &count);
 }
 
-/* Removing the card empties every mapping, as madvise() can, but the pages are still there. */
-static vm_fault_t fault_bo(struct vm_fault *vmf)
+/* madvise() can empty a mapping, but the pages are still there. */
+static vm_fault_t bo_fault(struct vm_fault *vmf)
 {
 	struct drm_gem_object *gem = vmf->vma->vm_private_data;
 
@@ -101,17 +105,17 @@ static vm_fault_t fault_bo(struct vm_fault *vmf)
 }
 
 static const struct vm_operations_struct bo_vm_ops = {
-	.fault = fault_bo,
+	.fault = bo_fault,
 	.open = drm_gem_vm_open,
 	.close = drm_gem_vm_close,
 };
 
 static const struct drm_gem_object_funcs bo_funcs = {
-	.free = free_bo,
-	.open = open_bo,
-	.close = close_bo,
-	.export = export_bo,
-	.mmap = mmap_bo,
+	.free = bo_free,
+	.open = bo_open,
+	.close = bo_close,
+	.export = bo_export,
+	.mmap = bo_mmap,
 	.vm_ops = &bo_vm_ops,
 };
 
@@ -130,7 +134,7 @@ static bool in_host(const struct drm_ftt_bo_create *args)
 	return args->placement == DRM_FTT_PLACE_HOST || args->placement == DRM_FTT_PLACE_USER;
 }
 
-static int check(const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_check(const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
 	bool targeted = args->placement == DRM_FTT_PLACE_BANK ||
 			args->placement == DRM_FTT_PLACE_LOCAL || args->placement == DRM_FTT_PLACE_L1;
@@ -160,13 +164,17 @@ static int check(const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 	return 0;
 }
 
-static int place_in_host(struct ftt_device *fdev, struct ftt_bo *bo,
-			 const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_place_in_host(struct ftt_device *fdev, struct ftt_bo *bo,
+			    const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
+	unsigned long count = PFN_UP(offset_in_page(args->address) + args->size);
 	int err;
 
-	if (!bo->pages)
-		bo->pages = kzalloc(sizeof(*bo->pages), GFP_KERNEL_ACCOUNT);
+	err = ftt_charge_add(&bo->charge, FTT_REGION_HOST, count << PAGE_SHIFT, why) ?:
+	      ftt_charge_add(&bo->charge, FTT_REGION_OVERHEAD, ftt_pages_overhead(count), why);
+	if (err)
+		return err;
+	bo->pages = kzalloc(sizeof(*bo->pages), GFP_KERNEL_ACCOUNT);
 	if (!bo->pages)
 		return -ENOMEM;
 	if (args->placement == DRM_FTT_PLACE_USER)
@@ -177,8 +185,8 @@ static int place_in_host(struct ftt_device *fdev, struct ftt_bo *bo,
 }
 
 /* Takes one block from each of nr_blocks heaps, or none. */
-static int take_blocks(struct ftt_bo *bo, struct ftt_heap *heaps,
-		       const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_take_blocks(struct ftt_bo *bo, struct ftt_heap *heaps,
+			  const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
 	u64 bytes = ALIGN(args->size, FTT_DRAM_ALIGN);
 	u64 alignment = max_t(u64, args->alignment, FTT_DRAM_ALIGN);
@@ -195,7 +203,7 @@ static int take_blocks(struct ftt_bo *bo, struct ftt_heap *heaps,
 		int err = ftt_heap_alloc(&heaps[i], &bo->blocks[i], bytes, alignment, why);
 
 		if (err) {
-			free_blocks(bo);
+			bo_free_blocks(bo);
 			return err;
 		}
 		bo->place.bank_address[i] = bo->blocks[i].start;
@@ -204,38 +212,44 @@ static int take_blocks(struct ftt_bo *bo, struct ftt_heap *heaps,
 	return 0;
 }
 
-static int place_in_bank(struct ftt_device *fdev, struct ftt_bo *bo, u32 bank,
-			 const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_place_in_bank(struct ftt_device *fdev, struct ftt_bo *bo, u32 bank,
+			    const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
+	int err = ftt_banks_check(&fdev->hw.grid.banks, bank, why);
+
+	if (err)
+		return err;
 	bo->place.kind = FTT_BUFFER_BANK;
-	bo->place.where = bank;
-	return ftt_banks_check(&fdev->hw.grid.banks, bank, why) ?:
-	       take_blocks(bo, &fdev->heaps[bank], args, why);
+	bo->place.where = array_index_nospec(bank, FTT_MAX_BANKS);
+	return bo_take_blocks(bo, &fdev->memory->banks[bo->place.where], args, why);
 }
 
 /* Tries the emptiest bank first. That one's reason is the one worth giving. */
-static int place_in_any_bank(struct ftt_device *fdev, struct ftt_bo *bo,
-			     const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_place_in_any_bank(struct ftt_device *fdev, struct ftt_bo *bo,
+				const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
 	unsigned long untried = GENMASK(fdev->hw.grid.banks.count - 1, 0);
+	u64 free[FTT_MAX_BANKS];
 	struct ftt_reason later;
+	u32 bank;
 
+	for_each_set_bit(bank, &untried, FTT_MAX_BANKS)
+		free[bank] = ftt_heap_free_bytes(&fdev->memory->banks[bank]);
 	for (; untried; why = &later) {
-		u32 best = __ffs(untried), bank;
+		u32 best = __ffs(untried);
 
 		for_each_set_bit(bank, &untried, FTT_MAX_BANKS)
-			if (ftt_heap_free_bytes(&fdev->heaps[bank]) >
-			    ftt_heap_free_bytes(&fdev->heaps[best]))
+			if (free[bank] > free[best])
 				best = bank;
-		if (!place_in_bank(fdev, bo, best, args, why))
+		if (!bo_place_in_bank(fdev, bo, best, args, why))
 			return 0;
 		untried &= ~BIT(best);
 	}
 	return -ENOMEM;
 }
 
-static int place_by_group(struct ftt_client *client, struct ftt_bo *bo,
-			  const struct drm_ftt_bo_create *args, struct ftt_reason *why)
+static int bo_place_by_group(struct ftt_client *client, struct ftt_bo *bo,
+			     const struct drm_ftt_bo_create *args, struct ftt_reason *why)
 {
 	struct ftt_group *group = ftt_object_find(client, args->target, &ftt_group_type, why);
 	struct ftt_device *fdev = client->fdev;
@@ -244,13 +258,14 @@ static int place_by_group(struct ftt_client *client, struct ftt_bo *bo,
 	if (IS_ERR(group))
 		return PTR_ERR(group);
 	if (args->placement == DRM_FTT_PLACE_LOCAL) {
-		err = place_in_bank(fdev, bo, ftt_grid_nearest_bank(&fdev->hw.grid,
-								    &group->part->rect), args, why);
+		err = bo_place_in_bank(fdev, bo, ftt_grid_nearest_bank(&fdev->hw.grid,
+								       &group->part->rect), args, why);
 	} else {
 		bo->place.kind = FTT_BUFFER_OWN_L1;
-		err = take_blocks(bo, &group->l1, args, why);
+		err = bo_take_blocks(bo, &group->l1, args, why);
 		if (!err) {
 			bo->group = group;
+			atomic_add(bo_reserved_bytes(bo), &group->part->l1_bytes);
 			return 0;
 		}
 	}
@@ -258,30 +273,31 @@ static int place_by_group(struct ftt_client *client, struct ftt_bo *bo,
 	return err;
 }
 
-static int place(struct ftt_client *client, struct ftt_bo *bo, const struct drm_ftt_bo_create *args,
-		 struct ftt_reason *why)
+static int bo_place(struct ftt_client *client, struct ftt_bo *bo, const struct drm_ftt_bo_create *args,
+		    struct ftt_reason *why)
 {
 	struct ftt_device *fdev = client->fdev;
 
 	switch (args->placement) {
 	case DRM_FTT_PLACE_DRAM:
-		return place_in_any_bank(fdev, bo, args, why);
+		return bo_place_in_any_bank(fdev, bo, args, why);
 	case DRM_FTT_PLACE_BANK:
-		return place_in_bank(fdev, bo, args->target, args, why);
+		return bo_place_in_bank(fdev, bo, args->target, args, why);
 	case DRM_FTT_PLACE_LOCAL:
 	case DRM_FTT_PLACE_L1:
-		return place_by_group(client, bo, args, why);
+		return bo_place_by_group(client, bo, args, why);
 	case DRM_FTT_PLACE_INTERLEAVED:
 		/* Over one bank, that is the same as not. */
 		bo->place.kind = bo->nr_blocks > 1 ? FTT_BUFFER_INTERLEAVED : FTT_BUFFER_BANK;
-		return take_blocks(bo, fdev->heaps, args, why);
+		return bo_take_blocks(bo, fdev->memory->banks, args, why);
 	default:
-		return place_in_host(fdev, bo, args, why);
+		return bo_place_in_host(fdev, bo, args, why);
 	}
 }
 
-static struct ftt_bo *new_bo(struct ftt_device *fdev, const struct drm_ftt_bo_create *args)
+static struct ftt_bo *bo_new(struct ftt_client *client, const struct drm_ftt_bo_create *args)
 {
+	struct ftt_device *fdev = client->fdev;
 	u32 blocks = args->placement == DRM_FTT_PLACE_INTERLEAVED ? fdev->hw.grid.banks.count :
 								    !in_host(args);
 	struct ftt_bo *bo = kzalloc(struct_size(bo, blocks, blocks), GFP_KERNEL_ACCOUNT);
@@ -293,6 +309,7 @@ static struct ftt_bo *new_bo(struct ftt_device *fdev, const struct drm_ftt_bo_cr
 	bo->place.bytes = args->size;
 	bo->dirty.gem = &bo->gem;
 	bo->dirty.place = &bo->place;
+	bo->dirty.epoch = READ_ONCE(fdev->epoch);
 	INIT_LIST_HEAD(&bo->dirty.link);
 	if (args->placement != DRM_FTT_PLACE_HOST) {
 		drm_gem_private_object_init(&fdev->drm, &bo->gem, PAGE_ALIGN(args->size));
@@ -301,6 +318,7 @@ static struct ftt_bo *new_bo(struct ftt_device *fdev, const struct drm_ftt_bo_cr
 		kfree(bo);
 		return NULL;
 	}
+	ftt_charge_init(&bo->charge, client->account);
 	return bo;
 }
 
@@ -310,18 +328,18 @@ int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *arg
 	struct ftt_bo *bo;
 	int err;
 
-	err = check(args, why);
+	err = bo_check(args, why);
 	if (err)
 		return err;
-	bo = new_bo(client->fdev, args);
+	bo = bo_new(client, args);
 	if (!bo)
 		return -ENOMEM;
-	err = place(client, bo, args, why);
-	if (err == -ENOMEM && !(bo->pages && bo->pages->count)) {
-		/* Jobs that have just finished may still hold what was closed under them. */
-		flush_workqueue(client->fdev->retire_wq);
-		err = place(client, bo, args, why);
-	}
+	err = ftt_charge_add(&bo->charge, FTT_REGION_OVERHEAD,
+			     kmalloc_size_roundup(struct_size(bo, blocks, bo->nr_blocks)) + HANDLE_BYTES,
+			     why) ?:
+	      bo_place(client, bo, args, why);
+	if (!err && !bo->pages && !bo->group)
+		err = ftt_charge_add(&bo->charge, FTT_REGION_DRAM, bo_reserved_bytes(bo), why);
 	err = err ?: drm_gem_handle_create(client->file, &bo->gem, &args->handle);
 	if (err == -EMFILE)
 		ftt_refuse(why, err, "the file has %u buffers, which is the limit",
@@ -329,7 +347,7 @@ int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *arg
 	if (!err) {
 		args->offset = bo->pages ? drm_vma_node_offset_addr(&bo->gem.vma_node) :
 					   bo->blocks[0].start;
-		args->reserved_bytes = reserved_bytes(bo);
+		args->reserved_bytes = bo_reserved_bytes(bo);
 		args->bank = bo->place.kind == FTT_BUFFER_BANK ? bo->place.where : 0;
 	}
 	ftt_bo_put(bo);

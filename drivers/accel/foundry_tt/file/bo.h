@@ -5,13 +5,15 @@
 
 #include "file/group.h"
 #include "mem/pages.h"
+#include "mem/scrub.h"
 
 /**
  * struct ftt_bo - A buffer.
  * @gem: Its size is rounded to pages; the real one is in @place.
  * @place: How cores find its first byte.
+ * @charge: The memory that it holds, itself included.
  * @opened: It has had its one handle.
- * @dirty: What is still to be zeroed.
+ * @dirty: What is still to be zeroed, and the epoch that it was made in.
  * @group: The group whose L1 it is in, or NULL.
  * @pages: Its host memory, or NULL.
  * @nr_blocks: How many pieces of card memory it has.
@@ -20,6 +22,7 @@
 struct ftt_bo {
 	struct drm_gem_object gem;
 	struct ftt_buffer place;
+	struct ftt_charge charge;
 	bool opened;
 	struct ftt_dirty dirty;
 	struct ftt_group *group;

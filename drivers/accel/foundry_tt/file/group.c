@@ -7,25 +7,42 @@
 
 static_assert(FTT_STATUS_PAGES <= DRM_FILE_PAGE_OFFSET_START);
 
-static void close_group(struct ftt_client *client, struct ftt_object *object)
+static struct ftt_group *to_group(struct ftt_object *object)
 {
-	atomic_dec(&client->groups);
-	ftt_partition_cancel(container_of(object, struct ftt_group, object)->part);
+	return container_of(object, struct ftt_group, object);
 }
 
-static void free_group(struct ftt_object *object)
+static void group_settle(struct ftt_object *object)
 {
-	struct ftt_group *group = container_of(object, struct ftt_group, object);
+	flush_work(&to_group(object)->part->queue.retire);
+}
 
+static void group_close(struct ftt_object *object)
+{
+	ftt_partition_cancel(to_group(object)->part);
+	group_settle(object);
+}
+
+static void group_release(struct ftt_object *object)
+{
+	struct ftt_group *group = to_group(object);
+
+	if (!group->part)
+		return;
 	ftt_heap_fini(&group->l1);
 	ftt_partition_put(group->part);
-	kfree(group);
 }
 
-const struct ftt_object_type ftt_group_type = { "group", close_group, free_group };
+const struct ftt_object_type ftt_group_type = {
+	.name = "group",
+	.size = sizeof(struct ftt_group),
+	.close = group_close,
+	.settle = group_settle,
+	.release = group_release,
+};
 
-static int find_shapes(const struct ftt_grid *grid, const struct drm_ftt_group_create *args,
-		       struct ftt_request *request, struct ftt_reason *why)
+static int group_find_shapes(const struct ftt_grid *grid, const struct drm_ftt_group_create *args,
+			     struct ftt_request *request, struct ftt_reason *why)
 {
 	if (args->cores ? args->width || args->height : !args->width || !args->height)
 		return ftt_refuse(why, -EINVAL, "give either cores, or both width and height");
@@ -44,9 +61,7 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 			   struct ftt_reason *why)
 {
 	struct ftt_owner owner = { .client = client->file->client_id };
-	struct ftt_request request = {
-		.wait = args->flags & DRM_FTT_GROUP_WAIT, .holder = atomic_read(&client->groups),
-	};
+	struct ftt_request request = { .wait = args->flags & DRM_FTT_GROUP_WAIT };
 	u32 cb_bytes = FTT_CB_ARENA_BYTES - ALIGN(args->l1_bytes, FTT_DRAM_ALIGN), quarantined;
 	struct ftt_device *fdev = client->fdev;
 	struct ftt_group *group;
@@ -55,29 +70,31 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	int err;
 
 	err = ftt_check_flags(args->flags, DRM_FTT_GROUP_WAIT, 0, why) ?:
-	      find_shapes(&fdev->hw.grid, args, &request, why);
+	      group_find_shapes(&fdev->hw.grid, args, &request, why);
 	if (err)
 		return err;
 	if (args->l1_bytes > FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES)
 		return ftt_refuse(why, -E2BIG, "%u bytes of L1 were asked for; the limit is %u",
 				  args->l1_bytes, FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES);
-	group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
-	if (!group)
-		return -ENOMEM;
+	group = ftt_object_create(client, &ftt_group_type, why);
+	if (IS_ERR(group))
+		return PTR_ERR(group);
 	ftt_owner_set_current(&owner);
-	part = ftt_partition_create(fdev, &request, cb_bytes, &owner, why);
+	err = ftt_charge_add(&group->object.charge, FTT_REGION_OVERHEAD, FTT_PARTITION_BYTES, why);
+	part = err ? ERR_PTR(err) :
+		     ftt_partition_create(fdev, &request, cb_bytes, &owner, client->account, why);
 	ftt_pool_count(&fdev->pool, &args->free_cores, &quarantined);
 	if (IS_ERR(part)) {
-		kfree(group);
+		ftt_object_put(&group->object);
 		return PTR_ERR(part);
 	}
 
-	ftt_object_init(&group->object, &ftt_group_type);
+	/* The chip may have been reset during the wait for cores. */
+	group->object.epoch = part->epoch;
 	group->part = part;
 	ftt_heap_init(&group->l1, "the group's L1", FTT_L1_CB_ARENA + cb_bytes,
-		      FTT_CB_ARENA_BYTES - cb_bytes);
+		      FTT_CB_ARENA_BYTES - cb_bytes, &part->epoch);
 	rect = part->rect;
-	atomic_inc(&client->groups);
 	err = ftt_object_publish(client, &group->object, &args->handle, why);
 	if (err)
 		return err;
@@ -90,28 +107,28 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	return 0;
 }
 
-/* A mapping holds the page, so that it outlasts the group and the card. */
-static void open_status(struct vm_area_struct *vma)
+/* A mapping holds the group, so that its page outlasts the handle and the card. */
+static void status_open(struct vm_area_struct *vma)
 {
-	get_page(vma->vm_private_data);
+	ftt_object_get(vma->vm_private_data);
 }
 
-static void close_status(struct vm_area_struct *vma)
+static void status_close(struct vm_area_struct *vma)
 {
-	put_page(vma->vm_private_data);
+	ftt_object_put(vma->vm_private_data);
 }
 
-static vm_fault_t fault_status(struct vm_fault *vmf)
+static vm_fault_t status_fault(struct vm_fault *vmf)
 {
-	vmf->page = vmf->vma->vm_private_data;
+	vmf->page = virt_to_page(to_group(vmf->vma->vm_private_data)->part->queue.status);
 	get_page(vmf->page);
 	return 0;
 }
 
 static const struct vm_operations_struct status_vm_ops = {
-	.open = open_status,
-	.close = close_status,
-	.fault = fault_status,
+	.open = status_open,
+	.close = status_close,
+	.fault = status_fault,
 };
 
 int ftt_group_mmap(struct ftt_client *client, struct vm_area_struct *vma)
@@ -127,9 +144,7 @@ int ftt_group_mmap(struct ftt_client *client, struct vm_area_struct *vma)
 	if (IS_ERR(group))
 		return -EINVAL;
 	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
-	vma->vm_private_data = virt_to_page(group->part->queue.status);
+	vma->vm_private_data = &group->object;
 	vma->vm_ops = &status_vm_ops;
-	open_status(vma);
-	ftt_object_put(&group->object);
 	return 0;
 }

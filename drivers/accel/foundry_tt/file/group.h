@@ -5,17 +5,20 @@
 
 #include "exec/partition.h"
 #include "file/client.h"
+#include "mem/heap.h"
 
 /**
- * struct ftt_group - A group, with the L1 that its client allocates from.
- * @object: Closing the handle cancels the group.
+ * struct ftt_group - What the ABI calls a group: a partition, and the L1 that its client allocates.
+ * @object: Closing the handle cancels the partition.
  * @part: Its cores and its queue.
- * @l1: The top of its circular-buffer arena.
+ * @l1: The top of each core's circular-buffer arena, set aside for buffers.
+ * @last_ns: How long its latest job without a list of its own took.
  */
 struct ftt_group {
 	struct ftt_object object;
 	struct ftt_partition *part;
 	struct ftt_heap l1;
+	u64 last_ns;
 };
 
 extern const struct ftt_object_type ftt_group_type;

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The whole ABI in one table, what its calls have in common, and the two that are about the card. */
-#include <drm/drm_drv.h>
 #include <drm/drm_print.h>
-#include <linux/sizes.h>
+#include <linux/nospec.h>
 #include <linux/uaccess.h>
 
 #include "exec/reset.h"
@@ -13,6 +12,7 @@
 #include "file/program.h"
 #include "file/submit.h"
 #include "hw/chip.h"
+#include "mem/memory.h"
 
 static void query_device(struct ftt_device *fdev, struct drm_ftt_device_info *info)
 {
@@ -31,7 +31,7 @@ static void query_device(struct ftt_device *fdev, struct drm_ftt_device_info *in
 	info->dram_banks = grid->banks.count;
 	info->dram_bytes = grid->banks.count * grid->banks.bytes;
 	for (u32 bank = 0; bank < grid->banks.count; bank++)
-		info->dram_free_bytes += ftt_heap_free_bytes(&fdev->heaps[bank]);
+		info->dram_free_bytes += ftt_heap_free_bytes(&fdev->memory->banks[bank]);
 	info->resets = READ_ONCE(fdev->resets);
 	info->state = ftt_device_state(fdev);
 }
@@ -54,8 +54,6 @@ static int ftt_query_ioctl(struct ftt_client *client, struct drm_ftt_query *args
 	if (args->size > DRM_FTT_MAX_STRIDE)
 		return ftt_refuse(why, -E2BIG, "room for %u bytes is over the limit of %u", args->size,
 				  DRM_FTT_MAX_STRIDE);
-	/* Memory that finished jobs still hold is as good as free. */
-	flush_workqueue(fdev->retire_wq);
 	memset(&info, 0, sizeof(info));
 	if ((args->type == DRM_FTT_QUERY_DEVICE || args->type == DRM_FTT_QUERY_PING) && !args->index) {
 		if (args->type == DRM_FTT_QUERY_PING)
@@ -63,12 +61,15 @@ static int ftt_query_ioctl(struct ftt_client *client, struct drm_ftt_query *args
 		query_device(fdev, &info.device);
 		size = sizeof(info.device);
 	} else if (args->type == DRM_FTT_QUERY_BANK) {
+		struct ftt_heap *heap;
+
 		err = ftt_banks_check(&fdev->hw.grid.banks, args->index, why);
 		if (err)
 			return err;
+		heap = &fdev->memory->banks[array_index_nospec(args->index, FTT_MAX_BANKS)];
 		info.bank.bytes = fdev->hw.grid.banks.bytes;
-		info.bank.free_bytes = ftt_heap_free_bytes(&fdev->heaps[args->index]);
-		info.bank.largest_free_bytes = ftt_heap_largest(&fdev->heaps[args->index]);
+		info.bank.free_bytes = ftt_heap_free_bytes(heap);
+		info.bank.largest_free_bytes = ftt_heap_largest(heap);
 		size = sizeof(info.bank);
 	} else {
 		return ftt_refuse(why, -EINVAL, "query %u, index %u is unknown", args->type,
@@ -92,27 +93,26 @@ static int ftt_reset_ioctl(struct ftt_client *client, struct drm_ftt_reset *args
 
 /* The call makes or uses objects, which a chip reset leaves without their contents. */
 #define OBJECTS		BIT(0)
-/* It makes DMA memory, and never waits for the card. */
-#define DMA		BIT(1)
+/* It takes, frees or reports memory, which the caller's finished jobs must have let go of. */
+#define SETTLED		BIT(1)
 
-static __always_inline int enter(struct ftt_client *client, u32 needs, int *cookie,
-				 struct ftt_reason *why)
+static __always_inline int ioctl_enter(struct ftt_client *client, u32 needs, struct ftt_reason *why)
 {
 	struct ftt_device *fdev = client->fdev;
-	u32 epoch = READ_ONCE(fdev->epoch);
 
 	why->op = DRM_FTT_NO_OP;
 	why->text[0] = '\0';
 	if (READ_ONCE(fdev->down) == -ENODEV)
 		return -ENODEV;
-	if ((needs & OBJECTS) && READ_ONCE(client->epoch) != epoch &&
-	    (cmpxchg(&client->epoch, 0, epoch) ?: epoch) != epoch)
+	if ((needs & OBJECTS) && ftt_client_is_lost(client))
 		return ftt_refuse(why, -EIO, "%s; this file's objects are lost, so open the device again",
 				  ftt_reset_outcome(fdev));
-	return (needs & DMA) && !drm_dev_enter(&fdev->drm, cookie) ? -ENODEV : 0;
+	if (needs & SETTLED)
+		ftt_client_settle(client);
+	return 0;
 }
 
-static noinline void explain(struct drm_device *drm, u64 address, int err, struct ftt_reason *why)
+static noinline void ioctl_explain(struct drm_device *drm, u64 address, int err, struct ftt_reason *why)
 {
 	struct drm_ftt_error error = { .op = why->op };
 
@@ -129,43 +129,43 @@ static noinline void explain(struct drm_device *drm, u64 address, int err, struc
 		drm_dbg(drm, "the reason cannot be written\n");
 }
 
-#define DEFINE_IOCTL(name, needs)						\
-static int name##_entry(struct drm_device *drm, void *data, struct drm_file *file) \
-{										\
-	struct drm_ftt_##name *args = data;					\
-	struct ftt_reason why;							\
-	int cookie = 0, err = enter(file->driver_priv, needs, &cookie, &why);	\
-										\
-	if (!err) {								\
-		err = ftt_##name##_ioctl(file->driver_priv, args, &why);	\
-		if (DMA & (needs))						\
-			drm_dev_exit(cookie);					\
-	}									\
-	if (err)								\
-		explain(drm, args->error, err, &why);				\
-	return err;								\
+/* A call that a chip reset overtook has made nothing, and starts again. */
+#define DEFINE_IOCTL(function, type, needs)						\
+static int function##_entry(struct drm_device *drm, void *data, struct drm_file *file)	\
+{											\
+	struct ftt_client *client = file->driver_priv;					\
+	struct ftt_reason why;								\
+	type *args = data;								\
+	int err;									\
+											\
+	do										\
+		err = ioctl_enter(client, needs, &why) ?: function(client, args, &why);	\
+	while (err == -ESTALE);								\
+	if (err)									\
+		ioctl_explain(drm, args->error, err, &why);					\
+	return err;									\
 }
 
-DEFINE_IOCTL(query, 0)
-DEFINE_IOCTL(bo_create, OBJECTS | DMA)
-DEFINE_IOCTL(arena, OBJECTS)
-DEFINE_IOCTL(group_create, OBJECTS)
-DEFINE_IOCTL(program_create, OBJECTS | DMA)
-DEFINE_IOCTL(list_create, OBJECTS)
-DEFINE_IOCTL(destroy, 0)
-DEFINE_IOCTL(submit, OBJECTS)
-DEFINE_IOCTL(wait, 0)
-DEFINE_IOCTL(reset, 0)
+DEFINE_IOCTL(ftt_query_ioctl, struct drm_ftt_query, SETTLED)
+DEFINE_IOCTL(ftt_bo_create_ioctl, struct drm_ftt_bo_create, OBJECTS | SETTLED)
+DEFINE_IOCTL(ftt_arena_ioctl, struct drm_ftt_arena, OBJECTS)
+DEFINE_IOCTL(ftt_group_create_ioctl, struct drm_ftt_group_create, OBJECTS)
+DEFINE_IOCTL(ftt_program_create_ioctl, struct drm_ftt_program_create, OBJECTS)
+DEFINE_IOCTL(ftt_list_create_ioctl, struct drm_ftt_list_create, OBJECTS)
+DEFINE_IOCTL(ftt_destroy_ioctl, struct drm_ftt_destroy, SETTLED)
+DEFINE_IOCTL(ftt_submit_ioctl, struct drm_ftt_submit, OBJECTS)
+DEFINE_IOCTL(ftt_wait_ioctl, struct drm_ftt_wait, 0)
+DEFINE_IOCTL(ftt_reset_ioctl, struct drm_ftt_reset, 0)
 
 const struct drm_ioctl_desc ftt_ioctls[FTT_IOCTLS] = {
-	DRM_IOCTL_DEF_DRV(FTT_QUERY, query_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_BO_CREATE, bo_create_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_ARENA, arena_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_GROUP_CREATE, group_create_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_PROGRAM_CREATE, program_create_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_LIST_CREATE, list_create_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_DESTROY, destroy_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_SUBMIT, submit_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_WAIT, wait_entry, 0),
-	DRM_IOCTL_DEF_DRV(FTT_RESET, reset_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_QUERY, ftt_query_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_BO_CREATE, ftt_bo_create_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_ARENA, ftt_arena_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_GROUP_CREATE, ftt_group_create_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_PROGRAM_CREATE, ftt_program_create_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_LIST_CREATE, ftt_list_create_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_DESTROY, ftt_destroy_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_SUBMIT, ftt_submit_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_WAIT, ftt_wait_ioctl_entry, 0),
+	DRM_IOCTL_DEF_DRV(FTT_RESET, ftt_reset_ioctl_entry, 0),
 };

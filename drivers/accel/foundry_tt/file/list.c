@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads ops from userspace, resolves their handles, and has them checked and encoded. */
-#include <drm/drm_drv.h>
 #include <linux/sched/signal.h>
 
 #include "file/bo.h"
@@ -16,26 +15,45 @@ struct builder {
 	struct ftt_reason *why;
 };
 
-static void free_list(struct ftt_object *object)
+static void list_release(struct ftt_object *object)
 {
 	struct ftt_list *list = container_of(object, struct ftt_list, object);
 	struct ftt_program *program;
 	unsigned long handle;
 	struct ftt_bo *bo;
 
+	if (!list->group)
+		return;
 	ftt_commands_release(&list->commands);
-	xa_for_each(&list->buffers, handle, bo)
+	xa_for_each(&list->buffers, handle, bo) {
 		ftt_bo_put(bo);
+		cond_resched();
+	}
 	xa_for_each(&list->programs, handle, program)
 		ftt_object_put(&program->object);
 	xa_destroy(&list->buffers);
 	xa_destroy(&list->programs);
 	ftt_object_put(&list->group->object);
 	kvfree(list->dirty);
-	kfree(list);
 }
 
-const struct ftt_object_type ftt_list_type = { .name = "list", .free = free_list };
+const struct ftt_object_type ftt_list_type = {
+	.name = "list",
+	.size = sizeof(struct ftt_list),
+	.release = list_release,
+};
+
+static int list_hold(struct builder *b, struct xarray *held, u32 handle, void *object)
+{
+	unsigned long neighbour = handle & ~XA_CHUNK_MASK;
+	u64 bytes = sizeof(*b->list->dirty);
+
+	/* An xarray keeps neighbours in one node. */
+	if (!xa_find(held, &neighbour, handle | XA_CHUNK_MASK, XA_PRESENT))
+		bytes += sizeof(struct xa_node);
+	return ftt_charge_add(&b->list->object.charge, FTT_REGION_OVERHEAD, bytes, b->why) ?:
+	       xa_insert(held, handle, object, GFP_KERNEL_ACCOUNT);
+}
 
 static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
 {
@@ -46,11 +64,14 @@ static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
 	bo = ftt_bo_find(b->client, handle, b->why);
 	if (IS_ERR(bo))
 		return bo;
-	if (xa_insert(&b->list->buffers, handle, bo, GFP_KERNEL_ACCOUNT)) {
+	if (list_hold(b, &b->list->buffers, handle, bo)) {
 		ftt_bo_put(bo);
 		return ERR_PTR(-ENOMEM);
 	}
 	b->nr_buffers++;
+	/* Its addresses may be another client's by now. */
+	if (bo->dirty.epoch != b->part->epoch)
+		return ERR_PTR(ftt_refuse(b->why, -EIO, "the chip has been reset"));
 	if (bo->group && bo->group != b->list->group)
 		return ERR_PTR(ftt_refuse(b->why, -EINVAL, "buffer %u is in another group's L1",
 					  handle));
@@ -64,7 +85,7 @@ static struct ftt_program *hold_program(struct builder *b, u32 handle)
 	if (program)
 		return program;
 	program = ftt_object_find(b->client, handle, &ftt_program_type, b->why);
-	if (IS_ERR(program) || !xa_insert(&b->list->programs, handle, program, GFP_KERNEL_ACCOUNT))
+	if (IS_ERR(program) || !list_hold(b, &b->list->programs, handle, program))
 		return program;
 	ftt_object_put(&program->object);
 	return ERR_PTR(-ENOMEM);
@@ -202,17 +223,14 @@ static int find_dirty(struct ftt_list *list, u32 nr_buffers)
 
 static int build(struct builder *b, const struct drm_ftt_array *ops)
 {
-	int err = 0, cookie;
+	int err = 0;
 
-	if (!drm_dev_enter(&b->client->fdev->drm, &cookie))
-		return -ENODEV;
 	for (u32 i = 0; !err && i < ops->count; i++) {
 		err = fatal_signal_pending(current) ? -EINTR : add_op(b, ops, i);
 		if (err)
 			b->why->op = i;
 		cond_resched();
 	}
-	drm_dev_exit(cookie);
 	kfree(b->run);
 	return err ?: find_dirty(b->list, b->nr_buffers);
 }
@@ -235,17 +253,17 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 
 	if (err)
 		return ERR_PTR(err);
+	list = ftt_object_create(client, &ftt_list_type, why);
+	if (IS_ERR(list))
+		return list;
 	group = ftt_object_find(client, handle, &ftt_group_type, why);
-	if (IS_ERR(group))
+	if (IS_ERR(group)) {
+		ftt_object_put(&list->object);
 		return ERR_CAST(group);
-	list = kzalloc(sizeof(*list), GFP_KERNEL_ACCOUNT);
-	if (!list) {
-		ftt_object_put(&group->object);
-		return ERR_PTR(-ENOMEM);
 	}
-	ftt_object_init(&list->object, &ftt_list_type);
 	list->group = group;
-	ftt_commands_init(&list->commands, &client->fdev->hw, &group->part->shape);
+	ftt_commands_init(&list->commands, &group->part->chunks, &group->part->shape,
+			  &list->object.charge);
 	xa_init_flags(&list->buffers, XA_FLAGS_ACCOUNT);
 	xa_init_flags(&list->programs, XA_FLAGS_ACCOUNT);
 

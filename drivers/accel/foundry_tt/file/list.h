@@ -5,17 +5,19 @@
 
 #include "exec/encode.h"
 #include "file/group.h"
+#include "mem/scrub.h"
 
 /**
- * struct ftt_list - A list. It does not change once it is made, except for @clean.
+ * struct ftt_list - A list. It does not change once it is made, except for the last two fields.
  * @object: Its handle; the ops of a submit have none.
  * @group: The group that it is for.
  * @commands: What that group runs.
- * @buffers: What it holds, by the handles that they had.
- * @programs: Likewise.
+ * @buffers: The buffers that it holds, by the handles that they had.
+ * @programs: The programs that it holds, by the handles that they had.
  * @dirty: The buffers that were not yet zeroed.
- * @nr_dirty: How many.
- * @clean: All of them have been seen zeroed since.
+ * @nr_dirty: How many those are.
+ * @queued: A job has been queued with it, so that later ones will find its buffers zeroed.
+ * @last_ns: How long its latest job took.
  */
 struct ftt_list {
 	struct ftt_object object;
@@ -25,7 +27,8 @@ struct ftt_list {
 	struct xarray programs;
 	struct ftt_dirty **dirty;
 	u32 nr_dirty;
-	bool clean;
+	bool queued;
+	u64 last_ns;
 };
 
 extern const struct ftt_object_type ftt_list_type;

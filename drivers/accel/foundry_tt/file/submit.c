@@ -12,40 +12,46 @@ struct job_event {
 	struct drm_ftt_event event;
 };
 
+/**
+ * struct user_job - A client's job.
+ * @scrubbed: What the queue knows of it.
+ * @list: What it runs.
+ * @event: What its end sends to the file, or NULL.
+ * @charge: For @after. The rest is bounded by the room in the queues, and so is never refused.
+ * @nr_after: How many entries @after has.
+ * @after: The jobs that it follows, each with a reference to its queue's partition.
+ */
 struct user_job {
-	struct ftt_job job;
+	struct ftt_scrubbed_job scrubbed;
 	struct ftt_list *list;
 	struct job_event *event;
+	struct ftt_charge charge;
 	u32 nr_after;
 	struct ftt_dependency after[];
 };
 
-static struct drm_device *job_drm(struct user_job *job)
-{
-	return &job->list->group->part->fdev->drm;
-}
-
-static void free_job(struct user_job *job)
+static void submit_free_job(struct user_job *job)
 {
 	for (u32 i = 0; i < job->nr_after; i++)
 		ftt_partition_put(ftt_queue_partition(job->after[i].queue));
 	ftt_object_put(&job->list->object);
+	ftt_charge_release(&job->charge);
 	kfree(job);
 }
 
-static void job_done(struct ftt_job *base, int error)
+static void submit_job_done(struct ftt_job *base, int error)
 {
-	struct user_job *job = container_of(base, struct user_job, job);
+	struct user_job *job = container_of(base, struct user_job, scrubbed.job);
 
 	if (job->event) {
 		job->event->event.seqno = base->seqno;
 		job->event->event.error = -error;
-		drm_send_event(job_drm(job), &job->event->pending);
+		drm_send_event(&job->list->group->part->fdev->drm, &job->event->pending);
 	}
-	free_job(job);
+	submit_free_job(job);
 }
 
-static int check_seqno(struct ftt_queue *queue, u64 seqno, struct ftt_reason *why)
+static int submit_check_seqno(struct ftt_queue *queue, u64 seqno, struct ftt_reason *why)
 {
 	u64 submitted = READ_ONCE(queue->submitted);
 
@@ -56,11 +62,15 @@ static int check_seqno(struct ftt_queue *queue, u64 seqno, struct ftt_reason *wh
 }
 
 /* A job can follow only those that exist already, so there can be no cycle. */
-static int add_dependencies(struct ftt_client *client, struct user_job *job,
+static int submit_add_after(struct ftt_client *client, struct user_job *job,
 			    const struct drm_ftt_array *after, struct ftt_reason *why)
 {
-	int err = 0;
+	int err;
 
+	if (!after->count)
+		return 0;
+	ftt_charge_init(&job->charge, client->account);
+	err = ftt_charge_add(&job->charge, FTT_REGION_OVERHEAD, after->count * sizeof(*job->after), why);
 	for (u32 i = 0; !err && i < after->count; i++) {
 		struct drm_ftt_point point;
 		struct ftt_group *group;
@@ -72,7 +82,7 @@ static int add_dependencies(struct ftt_client *client, struct user_job *job,
 		group = ftt_object_find(client, point.group, &ftt_group_type, why);
 		if (IS_ERR(group))
 			return PTR_ERR(group);
-		err = check_seqno(&group->part->queue, point.seqno, why);
+		err = submit_check_seqno(&group->part->queue, point.seqno, why);
 		if (!err && group != job->list->group)
 			job->after[job->nr_after++] = (struct ftt_dependency){
 				&ftt_partition_get(group->part)->queue, point.seqno
@@ -82,11 +92,24 @@ static int add_dependencies(struct ftt_client *client, struct user_job *job,
 	return err;
 }
 
-static int add_event(struct ftt_client *client, struct user_job *job,
-		     const struct drm_ftt_submit *args, struct ftt_reason *why)
+/* DRM frees an event without telling the driver, so the first is charged for all there can be. */
+static int submit_charge_events(struct ftt_client *client, struct ftt_reason *why)
 {
-	struct job_event *event = kzalloc(sizeof(*event), GFP_KERNEL_ACCOUNT);
+	guard(spinlock)(&client->lock);
+	if (client->events.bytes[FTT_REGION_OVERHEAD])
+		return 0;
+	return ftt_charge_add(&client->events, FTT_REGION_OVERHEAD,
+			      DRM_FTT_MAX_EVENTS * kmalloc_size_roundup(sizeof(struct job_event)), why);
+}
 
+static int submit_add_event(struct ftt_client *client, struct user_job *job,
+			    const struct drm_ftt_submit *args, struct ftt_reason *why)
+{
+	struct job_event *event;
+
+	if (submit_charge_events(client, why))
+		return -ENOMEM;
+	event = kzalloc(sizeof(*event), GFP_KERNEL_ACCOUNT);
 	if (!event)
 		return -ENOMEM;
 	event->event = (struct drm_ftt_event){
@@ -95,7 +118,7 @@ static int add_event(struct ftt_client *client, struct user_job *job,
 		.user_data = args->user_data,
 		.group = args->group,
 	};
-	if (drm_event_reserve_init(job_drm(job), client->file, &event->pending,
+	if (drm_event_reserve_init(&client->fdev->drm, client->file, &event->pending,
 				   (struct drm_event *)&event->event)) {
 		kfree(event);
 		return ftt_refuse(why, -EAGAIN, "%u events are unread or still to come",
@@ -105,29 +128,24 @@ static int add_event(struct ftt_client *client, struct user_job *job,
 	return 0;
 }
 
-static bool is_clean(struct ftt_list *list)
-{
-	if (READ_ONCE(list->clean))
-		return true;
-	for (u32 i = 0; i < list->nr_dirty; i++)
-		if (!ftt_is_clean(list->dirty[i]))
-			return false;
-	WRITE_ONCE(list->clean, true);
-	return true;
-}
-
-static int enqueue(struct user_job *job, bool block, u64 *seqno, struct ftt_reason *why)
+static int submit_enqueue(struct user_job *job, bool block, u64 *seqno, struct ftt_reason *why)
 {
 	struct ftt_list *list = job->list;
 	struct ftt_partition *part = list->group->part;
 	struct ftt_queue *queue = &part->queue;
 
+	job->scrubbed.buffers = list->dirty;
+	job->scrubbed.count = list->nr_dirty;
+	/* Pairs with the release below: the job that set it is ahead of this one in the queue. */
+	if (!smp_load_acquire(&list->queued) && !ftt_scrub_is_done(&job->scrubbed))
+		job->scrubbed.job.prepare = ftt_scrub_prepare;
 	for (;;) {
-		int err = is_clean(list) ? 0 : ftt_scrub_before_use(part, list->dirty, list->nr_dirty);
+		int err = ftt_queue_submit(queue, &job->scrubbed.job, false, seqno);
 
-		err = err ?: ftt_queue_submit(queue, &job->job, false, seqno);
-		if (err != -EAGAIN && err != -ESHUTDOWN)
-			return err;
+		if (!err) {
+			smp_store_release(&list->queued, true); /* for the acquire above */
+			return 0;
+		}
 		/* A failed group's error is not final until its cores have stopped. */
 		if (ftt_queue_error(queue))
 			return ftt_fault_explain(part, why);
@@ -141,8 +159,8 @@ static int enqueue(struct user_job *job, bool block, u64 *seqno, struct ftt_reas
 	}
 }
 
-static struct ftt_list *find_list(struct ftt_client *client, const struct drm_ftt_submit *args,
-				  struct ftt_reason *why)
+static struct ftt_list *submit_find_list(struct ftt_client *client, const struct drm_ftt_submit *args,
+					 struct ftt_reason *why)
 {
 	struct ftt_list *list;
 
@@ -169,7 +187,7 @@ int ftt_submit_ioctl(struct ftt_client *client, struct drm_ftt_submit *args, str
 	      ftt_array_check(&args->after, "after", 0, DRM_FTT_MAX_AFTER, why);
 	if (err)
 		return err;
-	list = find_list(client, args, why);
+	list = submit_find_list(client, args, why);
 	if (IS_ERR(list))
 		return PTR_ERR(list);
 	job = kzalloc(struct_size(job, after, args->after.count), GFP_KERNEL_ACCOUNT);
@@ -177,21 +195,27 @@ int ftt_submit_ioctl(struct ftt_client *client, struct drm_ftt_submit *args, str
 		ftt_object_put(&list->object);
 		return -ENOMEM;
 	}
+	/* The job can end, and let go of its list, before this call is done with the list. */
+	ftt_object_get(&list->object);
 	job->list = list;
-	err = add_dependencies(client, job, &args->after, why);
+	err = submit_add_after(client, job, &args->after, why);
 	if (!err && (args->flags & DRM_FTT_SUBMIT_EVENT))
-		err = add_event(client, job, args, why);
-	job->job.slot = &list->commands.slot;
-	job->job.timeout_ms = args->timeout_ms ?: READ_ONCE(ftt_job_timeout_ms);
-	job->job.after = job->after;
-	job->job.nr_after = job->nr_after;
-	job->job.done = job_done;
-	err = err ?: enqueue(job, !(client->file->filp->f_flags & O_NONBLOCK), &args->seqno, why);
+		err = submit_add_event(client, job, args, why);
+	job->scrubbed.job = (struct ftt_job){
+		.slot = &list->commands.slot,
+		.timeout_ms = args->timeout_ms ?: READ_ONCE(ftt_job_timeout_ms),
+		.after = job->after,
+		.nr_after = job->nr_after,
+		.last_ns = args->list ? &list->last_ns : &list->group->last_ns,
+		.done = submit_job_done,
+	};
+	err = err ?: submit_enqueue(job, !(client->file->filp->f_flags & O_NONBLOCK), &args->seqno, why);
 	if (err) {
 		if (job->event)
-			drm_event_cancel_free(job_drm(job), &job->event->pending);
-		free_job(job);
+			drm_event_cancel_free(&client->fdev->drm, &job->event->pending);
+		submit_free_job(job);
 	}
+	ftt_object_put(&list->object);
 	return err;
 }
 
@@ -207,7 +231,7 @@ int ftt_wait_ioctl(struct ftt_client *client, struct drm_ftt_wait *args, struct 
 	if (IS_ERR(group))
 		return PTR_ERR(group);
 	queue = &group->part->queue;
-	err = check_seqno(queue, args->seqno, why) ?:
+	err = submit_check_seqno(queue, args->seqno, why) ?:
 	      ftt_queue_wait(queue, args->seqno, args->deadline_ns);
 	if (err == -ETIME) {
 		ftt_refuse(why, err, "job %llu has not finished by the deadline", args->seqno);

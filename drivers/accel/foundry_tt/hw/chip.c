@@ -281,8 +281,7 @@ int ftt_chip_probe(struct ftt_hw *hw, struct pci_dev *pdev, struct work_struct *
 	hw->watchdog_ms = ftt_watchdog_ms;
 	mutex_init(&hw->window_lock);
 	mutex_init(&hw->arc_lock);
-	mutex_init(&hw->dma_lock);
-	INIT_LIST_HEAD(&hw->dma);
+	ftt_dma_init(hw);
 
 	if (pci_resource_len(pdev, 0) < BAR0_BYTES)
 		return ftt_refuse(why, -ENXIO, "BAR0 is unassigned or smaller than 512 MiB");

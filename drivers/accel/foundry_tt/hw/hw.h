@@ -7,6 +7,7 @@
 #include <linux/mutex.h>
 #include <linux/pci.h>
 
+#include "hw/dma.h"
 #include "lib/elf.h"
 #include "lib/grid.h"
 #include "lib/tlb.h"
@@ -103,9 +104,7 @@ struct ftt_window {
  * @watchdog_ms: How long after the ARC's death the board resets the chip; zero for never.
  * @clock_users: How many groups want the fast clock.
  * @tags: The address of each telemetry value, or zero.
- * @dma_lock: Protects the two fields below.
- * @dma: Every &struct ftt_dma that the card can reach.
- * @dma_closed: No more may be made.
+ * @dma: The host memory that it can reach.
  */
 struct ftt_hw {
 	struct pci_dev *pdev;
@@ -137,9 +136,7 @@ struct ftt_hw {
 	u32 clock_users;
 	u32 tags[FTT_TELEMETRY_TAGS];
 
-	struct mutex dma_lock;
-	struct list_head dma;
-	bool dma_closed;
+	struct ftt_dma_set dma;
 };
 
 static inline struct device *ftt_hw_dev(const struct ftt_hw *hw)

@@ -15,8 +15,8 @@
 #define IMAGE	FTT_FIRMWARE_DIR "calls.elf"
 MODULE_FIRMWARE(IMAGE);
 
-static int add_overlay(struct ftt_dispatcher *dispatcher, const struct firmware *file, u32 index,
-		       struct ftt_reason *why)
+static int dispatcher_add_overlay(struct ftt_dispatcher *dispatcher, const struct firmware *file, u32 index,
+				  struct ftt_reason *why)
 {
 	struct ftt_dma *copy = &dispatcher->overlays[index];
 	const void *data;
@@ -37,7 +37,7 @@ static int add_overlay(struct ftt_dispatcher *dispatcher, const struct firmware 
 	return err;
 }
 
-static int load(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
+static int dispatcher_load(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 {
 	struct ftt_hw *hw = &dispatcher->fdev->hw;
 	const struct firmware *file = NULL;
@@ -47,14 +47,14 @@ static int load(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 	err = ftt_firmware_request(hw, IMAGE, &file, &elf, why) ?:
 	      ftt_code_add(&dispatcher->program, hw, FTT_BRISC, &elf, why);
 	for (u32 i = 0; !err && i < FTT_OVERLAYS; i++)
-		err = add_overlay(dispatcher, file, i, why);
+		err = dispatcher_add_overlay(dispatcher, file, i, why);
 	release_firmware(file);
 	return err ?: ftt_dma_alloc(&dispatcher->results, hw,
 				    FTT_RING_SLOTS * sizeof(struct ftt_call_result));
 }
 
 /* A client gets only the errno, so the reason goes to the log. */
-static int complain(struct ftt_dispatcher *dispatcher, int err, const struct ftt_reason *why)
+static int dispatcher_complain(struct ftt_dispatcher *dispatcher, int err, const struct ftt_reason *why)
 {
 	if (err && err != -ENODEV && err != -ERESTARTSYS)
 		dev_warn_ratelimited(dispatcher->fdev->drm.dev, "cannot serve kernel clients: %s\n",
@@ -84,17 +84,12 @@ int ftt_dispatcher_init(struct ftt_dispatcher *dispatcher, struct ftt_device *fd
 			void (*lost)(struct ftt_dispatcher *dispatcher, int error))
 {
 	struct ftt_reason why = { .text = "out of memory" };
-	int err, cookie;
 
 	dispatcher->fdev = fdev;
 	dispatcher->lost = lost;
 	init_waitqueue_head(&dispatcher->wait);
 	init_waitqueue_func_entry(&dispatcher->watch, group_changed);
-	if (!drm_dev_enter(&fdev->drm, &cookie))
-		return -ENODEV;
-	err = load(dispatcher, &why);
-	drm_dev_exit(cookie);
-	return complain(dispatcher, err, &why);
+	return dispatcher_complain(dispatcher, dispatcher_load(dispatcher, &why), &why);
 }
 
 void ftt_dispatcher_fini(struct ftt_dispatcher *dispatcher)
@@ -111,7 +106,6 @@ static int encode_launch(struct ftt_dispatcher *dispatcher, struct ftt_commands 
 {
 	struct ftt_run *run __free(kfree) = kzalloc(sizeof(*run), GFP_KERNEL);
 	struct ftt_dispatch_args args = { .results = dispatcher->results.bus };
-	int err, cookie;
 
 	if (!run)
 		return -ENOMEM;
@@ -120,11 +114,7 @@ static int encode_launch(struct ftt_dispatcher *dispatcher, struct ftt_commands 
 	run->program = &dispatcher->program;
 	run->nr_args[FTT_BRISC] = sizeof(args) / sizeof(u32);
 	memcpy(run->args[FTT_BRISC], &args, sizeof(args));
-	if (!drm_dev_enter(&dispatcher->fdev->drm, &cookie))
-		return -ENODEV;
-	err = ftt_commands_add_run(commands, run, why);
-	drm_dev_exit(cookie);
-	return err;
+	return ftt_commands_add_run(commands, run, why);
 }
 
 struct launch {
@@ -138,7 +128,7 @@ static void launch_done(struct ftt_job *job, int error)
 }
 
 /* The program completes its own job, once it is ready for calls. */
-static int launch(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
+static int dispatcher_launch(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 {
 	struct ftt_queue *queue = &dispatcher->part->queue;
 	struct ftt_commands commands;
@@ -149,14 +139,14 @@ static int launch(struct ftt_dispatcher *dispatcher, struct ftt_reason *why)
 	u64 seqno;
 	int err;
 
-	ftt_commands_init(&commands, &dispatcher->fdev->hw, &dispatcher->part->shape);
+	ftt_commands_init(&commands, &dispatcher->part->chunks, &dispatcher->part->shape, NULL);
 	err = encode_launch(dispatcher, &commands, why);
 	if (!err && !ftt_queue_submit(queue, &launch.job, false, &seqno))
 		wait_for_completion(&launch.done);
 	ftt_commands_release(&commands);
 	if (err || ftt_queue_has_completed(queue, 1))
 		return err;
-	flush_work(&dispatcher->part->recovery);
+	flush_work(&dispatcher->part->queue.recovery);
 	return ftt_refuse(why, ftt_queue_error(queue), "%s did not start", IMAGE);
 }
 
@@ -176,18 +166,18 @@ int ftt_dispatcher_start(struct ftt_dispatcher *dispatcher)
 	struct ftt_partition *part;
 	int err;
 
-	part = ftt_partition_create(dispatcher->fdev, &one_core, FTT_CB_ARENA_BYTES, &kernel, &why);
+	part = ftt_partition_create(dispatcher->fdev, &one_core, FTT_CB_ARENA_BYTES, &kernel, NULL, &why);
 	if (IS_ERR(part))
-		return complain(dispatcher, PTR_ERR(part), &why);
+		return dispatcher_complain(dispatcher, PTR_ERR(part), &why);
 	dispatcher->part = part;
 	dispatcher->submitted = 1;
 	dispatcher->ended = 1;
 	dispatcher->reaped = 1;
 	add_wait_queue(&part->queue.wait, &dispatcher->watch);
-	err = launch(dispatcher, &why);
+	err = dispatcher_launch(dispatcher, &why);
 	if (err)
 		ftt_dispatcher_stop(dispatcher);
-	return complain(dispatcher, err, &why);
+	return dispatcher_complain(dispatcher, err, &why);
 }
 
 /* Gives the core back, if there is one. Every call has been reaped. */
@@ -199,13 +189,13 @@ void ftt_dispatcher_stop(struct ftt_dispatcher *dispatcher)
 		return;
 	remove_wait_queue(&part->queue.wait, &dispatcher->watch);
 	ftt_partition_cancel(part);
-	flush_work(&part->recovery);
+	flush_work(&part->queue.recovery);
 	ftt_partition_put(part);
 	dispatcher->part = NULL;
 }
 
-static int map(struct device *dev, const void *data, size_t bytes,
-	       enum dma_data_direction direction, u64 *bus)
+static int dispatcher_map(struct device *dev, const void *data, size_t bytes,
+			  enum dma_data_direction direction, u64 *bus)
 {
 	if (!bytes)
 		return 0;
@@ -216,7 +206,7 @@ static int map(struct device *dev, const void *data, size_t bytes,
 	return dma_mapping_error(dev, *bus);
 }
 
-static void unmap(struct device *dev, u64 bus, size_t bytes, enum dma_data_direction direction)
+static void dispatcher_unmap(struct device *dev, u64 bus, size_t bytes, enum dma_data_direction direction)
 {
 	if (bytes)
 		dma_unmap_single(dev, bus, bytes, direction);
@@ -224,21 +214,21 @@ static void unmap(struct device *dev, u64 bus, size_t bytes, enum dma_data_direc
 
 static void unmap_call(struct device *dev, const struct ftt_call_slot *slot)
 {
-	unmap(dev, slot->input, slot->input_units * FTT_CALL_INPUT_ALIGN, DMA_TO_DEVICE);
-	unmap(dev, slot->output, slot->output_units * FTT_CALL_OUTPUT_ALIGN, DMA_FROM_DEVICE);
+	dispatcher_unmap(dev, slot->input, slot->input_units * FTT_CALL_INPUT_ALIGN, DMA_TO_DEVICE);
+	dispatcher_unmap(dev, slot->output, slot->output_units * FTT_CALL_OUTPUT_ALIGN, DMA_FROM_DEVICE);
 }
 
 static int map_call(struct device *dev, struct ftt_call_slot *slot, const struct ftt_call *call)
 {
 	size_t input_bytes = slot->input_units * FTT_CALL_INPUT_ALIGN;
-	int err = map(dev, call->input, input_bytes, DMA_TO_DEVICE, &slot->input);
+	int err = dispatcher_map(dev, call->input, input_bytes, DMA_TO_DEVICE, &slot->input);
 
 	if (err)
 		return err;
-	err = map(dev, call->output, slot->output_units * FTT_CALL_OUTPUT_ALIGN, DMA_FROM_DEVICE,
-		  &slot->output);
+	err = dispatcher_map(dev, call->output, slot->output_units * FTT_CALL_OUTPUT_ALIGN, DMA_FROM_DEVICE,
+			     &slot->output);
 	if (err)
-		unmap(dev, slot->input, input_bytes, DMA_TO_DEVICE);
+		dispatcher_unmap(dev, slot->input, input_bytes, DMA_TO_DEVICE);
 	return err;
 }
 
@@ -247,8 +237,8 @@ static struct ftt_call_result *result_of(struct ftt_call_job *job)
 	return (struct ftt_call_result *)job->dispatcher->results.cpu + (job - job->dispatcher->jobs);
 }
 
-/* Removal waits for this, so the device and the results are still there. */
-static void job_done(struct ftt_job *base, int error)
+/* Removal waits for this, so the device is still there to unmap from. */
+static void dispatcher_job_done(struct ftt_job *base, int error)
 {
 	struct ftt_call_job *job = container_of(base, struct ftt_call_job, job);
 	struct ftt_dispatcher *dispatcher = job->dispatcher;
@@ -266,7 +256,7 @@ static void job_done(struct ftt_job *base, int error)
 	wake_up(&dispatcher->wait);
 }
 
-static int queue_job(struct ftt_call_job *job, const struct ftt_call *call)
+static int dispatcher_queue_job(struct ftt_call_job *job, const struct ftt_call *call)
 {
 	struct ftt_dispatcher *dispatcher = job->dispatcher;
 	struct device *dev = dispatcher->fdev->drm.dev;
@@ -300,7 +290,7 @@ int ftt_dispatcher_submit(struct ftt_dispatcher *dispatcher, struct ftt_work *wo
 	*job = (struct ftt_call_job){
 		.job.slot = (const struct ftt_slot *)&job->slot,
 		.job.timeout_ms = call->timeout_ms ?: ftt_job_timeout_ms,
-		.job.done = job_done,
+		.job.done = dispatcher_job_done,
 		.dispatcher = dispatcher,
 		.work = work,
 	};
@@ -309,10 +299,10 @@ int ftt_dispatcher_submit(struct ftt_dispatcher *dispatcher, struct ftt_work *wo
 		return err;
 	if (!drm_dev_enter(&dispatcher->fdev->drm, &cookie))
 		return -ENODEV;
-	err = queue_job(job, call);
+	err = dispatcher_queue_job(job, call);
 	drm_dev_exit(cookie);
 	if (err == -ESHUTDOWN) {
-		flush_work(&dispatcher->part->recovery);
+		flush_work(&dispatcher->part->queue.recovery);
 		return ftt_queue_error(&dispatcher->part->queue);
 	}
 	if (!err)

@@ -31,13 +31,13 @@ struct ftt_call_job {
  * @wait: Woken when a call or the partition has ended.
  * @lost: Called once when the partition's failure ends calls, before the first can be reaped.
  * @program: The resident image.
- * @overlays: The rest of it.
+ * @overlays: The parts of the program that the core fetches when it needs them.
  * @results: A struct ftt_call_result for each slot.
  * @part: The core, or NULL.
  * @watch: Waits for the partition to end.
  * @submitted: Counts the partition's jobs, as the core does.
- * @ended: Likewise; the only field that changes in another thread.
- * @reaped: Likewise.
+ * @ended: How many of those have ended; the only field that changes in another thread.
+ * @reaped: How many of those have been reaped.
  * @jobs: One for each slot.
  */
 struct ftt_dispatcher {
@@ -66,7 +66,7 @@ const struct ftt_call_job *ftt_dispatcher_reap(struct ftt_dispatcher *dispatcher
 
 static inline bool ftt_dispatcher_can_reap(const struct ftt_dispatcher *dispatcher)
 {
-	/* Pairs with the release in job_done(). */
+	/* Pairs with the release in dispatcher_job_done(). */
 	return smp_load_acquire(&dispatcher->ended) != dispatcher->reaped;
 }
 

@@ -6,7 +6,7 @@
 #include <linux/export.h>
 #include <linux/kthread.h>
 
-#include "cards.h"
+#include "exec/cards.h"
 #include "kapi/dispatcher.h"
 
 /* A full ring is refilled this many slots at a time, with one doorbell. */
@@ -49,7 +49,7 @@ struct ftt_card {
 };
 
 /* An item's status is its first error. */
-static void fail(struct ftt_work *work, int error)
+static void work_fail(struct ftt_work *work, int error)
 {
 	work->status = work->status ?: error;
 }
@@ -64,7 +64,7 @@ static void doom_waiting(struct ftt_dispatcher *dispatcher, int error)
 }
 
 /* Returns the next item to be prepared or failed, or NULL. */
-static struct ftt_work *next_item(struct ftt_card *card)
+static struct ftt_work *service_next_item(struct ftt_card *card)
 {
 	struct ftt_work *work;
 	bool doomed;
@@ -86,13 +86,13 @@ static struct ftt_work *next_item(struct ftt_card *card)
 	return work;
 }
 
-static void prepare(struct ftt_card *card, struct ftt_work *work)
+static void service_prepare(struct ftt_card *card, struct ftt_work *work)
 {
 	u32 calls = work->calls;
 	int err = work->status ?: work->prepare(work);
 
 	if (card->filling)
-		fail(work, err && err != -EAGAIN ? err : -EINVAL);
+		work_fail(work, err && err != -EAGAIN ? err : -EINVAL);
 	card->filling = false;
 	/* Without progress it has not run out, and would only be called for ever. */
 	if (err == -EAGAIN && !work->status &&
@@ -101,7 +101,7 @@ static void prepare(struct ftt_card *card, struct ftt_work *work)
 		return;
 	}
 	card->unfinished = NULL;
-	fail(work, err);
+	work_fail(work, err);
 }
 
 static bool can_prepare(struct ftt_card *card)
@@ -121,8 +121,8 @@ static void prepare_batch(struct ftt_card *card)
 	u32 before = dispatcher->submitted;
 	struct ftt_work *work;
 
-	for (u32 i = 0; i < BATCH && (work = next_item(card)); i++)
-		prepare(card, work);
+	for (u32 i = 0; i < BATCH && (work = service_next_item(card)); i++)
+		service_prepare(card, work);
 	if (dispatcher->submitted != before)
 		ftt_queue_poll(&dispatcher->part->queue);
 }
@@ -132,7 +132,7 @@ static void reap_calls(struct ftt_card *card)
 	const struct ftt_call_job *job;
 
 	while ((job = ftt_dispatcher_reap(&card->dispatcher))) {
-		fail(job->work, job->error);
+		work_fail(job->work, job->error);
 		if (job->slot.op != FTT_CALL_NOP)
 			job->work->value = job->value;
 		job->work->ended++;
@@ -150,14 +150,14 @@ static void complete_items(struct ftt_card *card)
 		/* Pairs with ftt_work_queue(), which may have the item from here on. */
 		smp_store_release(&work->card, NULL);
 		work->complete(work, work->status);
-		/* Pairs with has_completed(). */
+		/* Pairs with service_has_completed(). */
 		atomic64_inc_return_release(&card->completed);
 		cond_resched();
 	}
 	wake_up_all(&card->flushers);
 }
 
-static bool needs_core(struct ftt_card *card)
+static bool service_needs_core(struct ftt_card *card)
 {
 	guard(spinlock_irqsave)(&card->lock);
 	return !card->dispatcher.part && !list_empty(&card->waiting) &&
@@ -165,23 +165,23 @@ static bool needs_core(struct ftt_card *card)
 }
 
 /* A core that has failed is replaced at once. If none is to be had, the next item tries again. */
-static void keep_core(struct ftt_card *card)
+static void service_keep_core(struct ftt_card *card)
 {
 	struct ftt_dispatcher *dispatcher = &card->dispatcher;
 	int err = ftt_dispatcher_error(dispatcher);
 
-	if (!err && !needs_core(card))
+	if (!err && !service_needs_core(card))
 		return;
 	/* Its value was on the old core. */
 	if (card->unfinished)
-		fail(card->unfinished, err);
+		work_fail(card->unfinished, err);
 	ftt_dispatcher_stop(dispatcher);
 	err = ftt_dispatcher_start(dispatcher);
 	if (err)
 		doom_waiting(dispatcher, err);
 }
 
-static int serve(void *data)
+static int service_thread(void *data)
 {
 	struct ftt_card *card = data;
 	struct ftt_dispatcher *dispatcher = &card->dispatcher;
@@ -193,7 +193,7 @@ static int serve(void *data)
 		if (kthread_should_stop())
 			return 0;
 		reap_calls(card);
-		keep_core(card);
+		service_keep_core(card);
 		if (can_prepare(card))
 			prepare_batch(card);
 		complete_items(card);
@@ -234,7 +234,7 @@ struct ftt_call *ftt_call_take(struct ftt_work *work)
 	struct ftt_card *card = work->card;
 
 	if (card->filling)
-		fail(work, -EINVAL);
+		work_fail(work, -EINVAL);
 	if (work->status || !ftt_dispatcher_room(&card->dispatcher))
 		return NULL;
 	card->filling = true;
@@ -254,7 +254,7 @@ void ftt_call_ready(struct ftt_work *work)
 	struct ftt_card *card = work->card;
 
 	if (!card->filling)
-		fail(work, -EINVAL);
+		work_fail(work, -EINVAL);
 	card->filling = false;
 	if (!work->status)
 		work->status = ftt_dispatcher_submit(&card->dispatcher, work, &card->call);
@@ -263,13 +263,13 @@ void ftt_call_ready(struct ftt_work *work)
 }
 EXPORT_SYMBOL_GPL(ftt_call_ready);
 
-static u64 queued(struct ftt_card *card)
+static u64 service_queued(struct ftt_card *card)
 {
 	guard(spinlock_irqsave)(&card->lock);
 	return card->queued;
 }
 
-static bool has_completed(struct ftt_card *card, u64 count)
+static bool service_has_completed(struct ftt_card *card, u64 count)
 {
 	/* Pairs with the release in complete_items(). */
 	return atomic64_read_acquire(&card->completed) >= count;
@@ -283,11 +283,11 @@ static bool has_completed(struct ftt_card *card, u64 count)
  */
 void ftt_card_flush(struct ftt_card *card)
 {
-	u64 count = queued(card);
+	u64 count = service_queued(card);
 
 	might_sleep();
 	if (!WARN_ON(current == card->thread))
-		wait_event(card->flushers, has_completed(card, count));
+		wait_event(card->flushers, service_has_completed(card, count));
 }
 EXPORT_SYMBOL_GPL(ftt_card_flush);
 
@@ -305,7 +305,7 @@ static struct ftt_card *start_service(struct ftt_device *fdev)
 	err = ftt_dispatcher_init(&card->dispatcher, fdev, doom_waiting) ?:
 	      ftt_dispatcher_start(&card->dispatcher);
 	if (!err) {
-		card->thread = kthread_run(serve, card, "ftt-calls/%u", ftt_number(fdev));
+		card->thread = kthread_run(service_thread, card, "ftt-calls/%u", ftt_number(fdev));
 		err = PTR_ERR_OR_ZERO(card->thread);
 	}
 	if (!err)
@@ -359,7 +359,7 @@ void ftt_card_put(struct ftt_card *card)
 		return;
 	fdev->service = NULL;
 	kthread_stop(card->thread);
-	WARN_ON(!has_completed(card, queued(card)));
+	WARN_ON(!service_has_completed(card, service_queued(card)));
 	ftt_dispatcher_fini(&card->dispatcher);
 	kvfree(card);
 }

@@ -4,8 +4,24 @@
 #include <linux/pagemap.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/user.h>
+#include <linux/sizes.h>
 
 #include "mem/pages.h"
+
+/**
+ * ftt_pages_overhead() - What it takes, at the most, to keep track of some pages.
+ * @count: How many.
+ *
+ * Return: Bytes: for each page its pointer, its run and its entries in the tables; and for the
+ * buffer the inode behind it and tables that are part empty.
+ */
+u64 ftt_pages_overhead(unsigned long count)
+{
+	return count * (sizeof(struct page *) + sizeof(struct scatterlist) +
+			PAGE_SIZE / FTT_PAGE_BYTES * sizeof(u64)) +
+	       sizeof(struct ftt_pages) + SZ_2K + (count > 1 ? 2 * PAGE_SIZE : 0);
+}
 
 /**
  * ftt_pages_alloc() - Get zeroed pages, charged to the caller's cgroup.
@@ -30,7 +46,35 @@ int ftt_pages_alloc(struct ftt_pages *pages, struct drm_gem_object *gem, struct 
 	return 0;
 }
 
-static int pin(struct page **array, u64 address, unsigned long count)
+/* The limit is the user's, not the process's: pins belong to a file, which outlives processes. */
+static int pages_charge_user(struct ftt_pages *pages, unsigned long count, struct ftt_reason *why)
+{
+	unsigned long limit = rlimit(RLIMIT_MEMLOCK);
+	struct user_struct *user = current_user();
+	long pinned = atomic_long_read(&user->locked_vm);
+
+	if (capable(CAP_IPC_LOCK))
+		return 0;
+	do {
+		if (pinned + count > limit >> PAGE_SHIFT)
+			return ftt_refuse(why, -ENOMEM,
+					  "that would pin %lu bytes in all for this user, and RLIMIT_MEMLOCK is %lu",
+					  (pinned + count) << PAGE_SHIFT, limit);
+	} while (!atomic_long_try_cmpxchg(&user->locked_vm, &pinned, pinned + count));
+	pages->user = get_uid(user);
+	return 0;
+}
+
+static void pages_uncharge_user(struct ftt_pages *pages, unsigned long count)
+{
+	if (!pages->user)
+		return;
+	atomic_long_sub(count, &pages->user->locked_vm);
+	free_uid(pages->user);
+	pages->user = NULL;
+}
+
+static int pages_pin_all(struct page **array, u64 address, unsigned long count)
 {
 	for (unsigned long done = 0; done < count;) {
 		int pinned = pin_user_pages_fast(address + done * PAGE_SIZE, count - done,
@@ -46,7 +90,7 @@ static int pin(struct page **array, u64 address, unsigned long count)
 }
 
 /**
- * ftt_pages_pin() - Pin the caller's own memory, within its RLIMIT_MEMLOCK.
+ * ftt_pages_pin() - Pin the caller's own memory, within its user's RLIMIT_MEMLOCK.
  * @pages: Zeroed by the caller.
  * @address: Its start.
  * @bytes: Its length, within the limit of a host buffer.
@@ -56,38 +100,42 @@ static int pin(struct page **array, u64 address, unsigned long count)
  */
 int ftt_pages_pin(struct ftt_pages *pages, u64 address, u64 bytes, struct ftt_reason *why)
 {
-	unsigned long count = DIV_ROUND_UP(offset_in_page(address) + bytes, PAGE_SIZE);
-	unsigned long limit = rlimit(RLIMIT_MEMLOCK);
-	struct mm_struct *mm = current->mm;
-	u64 total = atomic64_add_return(count, &mm->pinned_vm);
-	struct page **array = NULL;
-	int err = -ENOMEM;
+	unsigned long count = PFN_UP(offset_in_page(address) + bytes);
+	struct page **array;
+	int err;
 
-	if (total > limit >> PAGE_SHIFT && !capable(CAP_IPC_LOCK)) {
-		ftt_refuse(why, err, "that would pin %llu bytes in all, and RLIMIT_MEMLOCK is %lu",
-			   total << PAGE_SHIFT, limit);
+	err = pages_charge_user(pages, count, why);
+	if (err)
+		return err;
+	array = kvmalloc_array(count, sizeof(*array), GFP_KERNEL_ACCOUNT);
+	if (!array) {
+		err = -ENOMEM;
 		goto uncharge;
 	}
-	array = kvmalloc_array(count, sizeof(*array), GFP_KERNEL_ACCOUNT);
-	if (!array)
-		goto uncharge;
-	err = address + bytes < address ? -EFAULT : pin(array, address & PAGE_MASK, count);
+	err = address + bytes < address ? -EFAULT : pages_pin_all(array, address & PAGE_MASK, count);
 	if (err) {
 		ftt_refuse(why, err, "the %llu bytes at %#llx are not writable memory that can be pinned",
 			   bytes, address);
 		goto uncharge;
 	}
-	mmgrab(mm);
-	*pages = (struct ftt_pages){ array, count, mm, address };
+	pages->pages = array;
+	pages->count = count;
+	pages->address = address;
+	pages->mm = current->mm;
+	mmgrab(pages->mm);
+	atomic64_add(count, &pages->mm->pinned_vm);
+	/* A pinned anonymous page is mapped only once. */
+	for (unsigned long i = 0; i < count && !pages->may_repeat; i++)
+		pages->may_repeat = !PageAnon(array[i]);
 	return 0;
 
 uncharge:
 	kvfree(array);
-	atomic64_sub(count, &mm->pinned_vm);
+	pages_uncharge_user(pages, count);
 	return err;
 }
 
-static bool is_contiguous(struct sg_table *sgt)
+static bool pages_are_contiguous(struct sg_table *sgt)
 {
 	dma_addr_t next = sg_dma_address(sgt->sgl);
 	struct scatterlist *sg;
@@ -101,7 +149,7 @@ static bool is_contiguous(struct sg_table *sgt)
 	return true;
 }
 
-static int build_tables(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer *place)
+static int pages_build_tables(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer *place)
 {
 	u32 leaves = DIV_ROUND_UP(pages->count * (PAGE_SIZE / FTT_PAGE_BYTES), FTT_TABLE_ENTRIES);
 	u32 count = leaves + (leaves > 1), entry = 0;
@@ -113,10 +161,13 @@ static int build_tables(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_b
 	if (!pages->tables)
 		return -ENOMEM;
 	pages->nr_tables = count;
-	for (u32 n = 0; n < count; n++)
-		if (ftt_dma_alloc(&pages->tables[n], hw, n < leaves ? FTT_PAGE_BYTES :
-				  ALIGN(leaves * sizeof(u64), FTT_PAGE_BYTES)))
-			return -ENOMEM;
+	for (u32 n = 0; n < count; n++) {
+		int err = ftt_dma_alloc(&pages->tables[n], hw, n < leaves ? FTT_PAGE_BYTES :
+					ALIGN(leaves * sizeof(u64), FTT_PAGE_BYTES));
+
+		if (err)
+			return err;
+	}
 
 	for_each_sgtable_dma_sg(&pages->sgt, sg, i) {
 		for (u64 at = 0; at < sg_dma_len(sg); at += FTT_PAGE_BYTES, entry++) {
@@ -159,22 +210,29 @@ int ftt_pages_map(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer 
 	place->kind = FTT_BUFFER_HOST;
 	place->offset = offset_in_page(pages->address);
 	place->address = sg_dma_address(sgt.sgl);
-	return is_contiguous(&sgt) ? 0 : build_tables(pages, hw, place);
+	return pages_are_contiguous(&sgt) ? 0 : pages_build_tables(pages, hw, place);
 }
 
-/* Undoes as much of the above as was done. No core can reach the pages any more. */
-void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem)
+/* Undoes as much of ftt_pages_map() as was done. No core can reach the pages any more. */
+void ftt_pages_unmap(struct ftt_pages *pages)
 {
 	for (u32 n = 0; n < pages->nr_tables; n++)
 		ftt_dma_release(&pages->tables[n]);
 	kvfree(pages->tables);
 	ftt_dma_release(&pages->mapping);
 	sg_free_table(&pages->sgt);
+}
+
+/* Unmaps the pages, and undoes ftt_pages_alloc() or ftt_pages_pin() if either succeeded. */
+void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem)
+{
+	ftt_pages_unmap(pages);
 	if (pages->mm) {
 		unpin_user_pages_dirty_lock(pages->pages, pages->count, true);
 		kvfree(pages->pages);
 		atomic64_sub(pages->count, &pages->mm->pinned_vm);
 		mmdrop(pages->mm);
+		pages_uncharge_user(pages, pages->count);
 	} else if (pages->pages) {
 		drm_gem_put_pages(gem, pages->pages, false, false);
 	}

@@ -12,29 +12,35 @@
 /**
  * struct ftt_pages - Host memory, the driver's or a process's own.
  * @pages: The pages.
- * @count: How many.
- * @mm: The process that they are pinned from and charged to, or NULL.
- * @address: Where they start in it.
+ * @count: How many there are.
+ * @address: Where they were pinned from, which gives the buffer's start in the first.
+ * @mm: The process that they are pinned from, or NULL for the driver's own.
+ * @user: The user whose RLIMIT_MEMLOCK they count against, or NULL.
+ * @may_repeat: The same page may be there twice, as when a file is mapped twice in a row.
  * @sgt: The same pages, in runs.
  * @mapping: Their bus addresses.
  * @tables: Those in a form for cores: the leaves, then the root if there are several.
- * @nr_tables: How many; none if the bus addresses are contiguous.
+ * @nr_tables: How many tables there are; none if the bus addresses are contiguous.
  */
 struct ftt_pages {
 	struct page **pages;
 	unsigned long count;
-	struct mm_struct *mm;
 	u64 address;
+	struct mm_struct *mm;
+	struct user_struct *user;
+	bool may_repeat;
 	struct sg_table sgt;
 	struct ftt_dma mapping;
 	struct ftt_dma *tables;
 	u32 nr_tables;
 };
 
+u64 ftt_pages_overhead(unsigned long count);
 int ftt_pages_alloc(struct ftt_pages *pages, struct drm_gem_object *gem, struct ftt_reason *why);
 int ftt_pages_pin(struct ftt_pages *pages, u64 address, u64 bytes, struct ftt_reason *why);
 int ftt_pages_map(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer *place,
 		  struct ftt_reason *why);
+void ftt_pages_unmap(struct ftt_pages *pages);
 void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem);
 
 #endif

@@ -1,294 +1,298 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * New DRAM and L1 read as zero, and the card does the zeroing. A free core works through
- * large buffers in slices, between which it gives way to anyone who wants cores. Whatever
- * is left when a buffer is first used, the using partition does, as a job just ahead.
- */
-#include <drm/drm_drv.h>
+/* Has the card zero new DRAM and L1, for a job that needs it or in the background. */
+#include <linux/delay.h>
 #include <linux/sizes.h>
 #include <linux/wait_bit.h>
 
 #include "exec/encode.h"
 #include "exec/partition.h"
-#include "params.h"
+#include "mem/scrub.h"
 
 /* A smaller buffer is zeroed in less time than a core takes to boot. */
 #define BACKGROUND_BYTES	SZ_32M
+/* What one errand zeroes, for each of its cores; and how much of that may be for later jobs. */
 #define SLICE_BYTES		SZ_64M
+#define AHEAD_BYTES		SZ_1M
+#define MAX_FILLS		256
+/* How soon a job that cannot get on looks again, and so sees that its queue has failed. */
+#define RETRY_MS		10
 
-struct scrub_job {
-	struct ftt_job job;
+/**
+ * struct scrub_batch - One errand.
+ * @part: Who runs it.
+ * @commands: Its fills.
+ * @error: Why they could not all be encoded, or zero.
+ * @room: How many more bytes it may take on.
+ * @claims: The buffers that it has claimed.
+ */
+struct scrub_batch {
 	struct ftt_partition *part;
 	struct ftt_commands commands;
-	struct ftt_dependency *after;
-	u32 nr_after;
-	u32 count;
-	struct {
-		struct ftt_dirty *dirty;
-		u64 end;
-	} buffers[];
+	int error;
+	u64 room;
+	struct ftt_dirty *claims;
 };
 
-static u32 spans(const struct ftt_device *fdev, const struct ftt_dirty *dirty)
+static u32 scrub_spans(const struct ftt_device *fdev, const struct ftt_dirty *dirty)
 {
 	return dirty->place->kind == FTT_BUFFER_INTERLEAVED ? fdev->hw.grid.banks.count : 1;
 }
 
-static void free_job(struct scrub_job *job)
+static void scrub_begin(struct scrub_batch *batch, struct ftt_partition *part)
 {
-	for (u32 i = 0; i < job->count; i++)
-		drm_gem_object_put(job->buffers[i].dirty->gem);
-	for (u32 i = 0; i < job->nr_after; i++)
-		ftt_partition_put(ftt_queue_partition(job->after[i].queue));
-	ftt_commands_release(&job->commands);
-	kvfree(job->after);
-	kvfree(job);
-}
-
-static void job_done(struct ftt_job *base, int error)
-{
-	struct scrub_job *job = container_of(base, struct scrub_job, job);
-
-	scoped_guard(mutex, &job->part->fdev->scrub.lock) {
-		for (u32 i = 0; i < job->count; i++) {
-			struct ftt_dirty *dirty = job->buffers[i].dirty;
-
-			/* A job that has been taken over proves nothing: a later one zeroes again. */
-			if (dirty->part != job->part || dirty->seqno != base->seqno)
-				continue;
-			dirty->part = NULL;
-			if (!error)
-				WRITE_ONCE(dirty->clean, job->buffers[i].end);
-		}
-	}
-	free_job(job);
-}
-
-static struct scrub_job *new_job(struct ftt_partition *part, u32 buffers)
-{
-	struct scrub_job *job = kvzalloc(struct_size(job, buffers, buffers), GFP_KERNEL_ACCOUNT);
-
-	if (!job)
-		return NULL;
-	job->part = part;
-	ftt_commands_init(&job->commands, &part->fdev->hw, &part->shape);
-	job->after = kvcalloc(buffers, sizeof(*job->after), GFP_KERNEL_ACCOUNT);
-	if (job->after)
-		return job;
-	free_job(job);
-	return NULL;
+	*batch = (struct scrub_batch){ .part = part };
+	batch->room = (u64)SLICE_BYTES * ftt_partition_cores(part);
+	ftt_commands_init(&batch->commands, &part->chunks, &part->shape, NULL);
 }
 
 /* Each bank's part of an interleaved buffer is filled on its own, in long writes. */
-static int add_fills(struct scrub_job *job, struct ftt_dirty *dirty, u64 end)
+static int scrub_add_fills(struct scrub_batch *batch, const struct ftt_dirty *dirty)
 {
-	struct ftt_device *fdev = job->part->fdev;
-	struct drm_ftt_op op = { .type = DRM_FTT_OP_FILL, .bytes = end - dirty->clean };
+	struct ftt_device *fdev = batch->part->fdev;
+	struct drm_ftt_op op = { .type = DRM_FTT_OP_FILL, .bytes = dirty->clean_next - dirty->clean };
 	struct ftt_buffer places[FTT_OPERANDS] = { [FTT_OUT] = *dirty->place };
 	struct ftt_reason why;
 	int err = 0;
 
 	places[FTT_OUT].offset = dirty->clean;
+	places[FTT_OUT].bytes = op.bytes;
 	if (dirty->place->kind == FTT_BUFFER_OWN_L1)
 		op.out.core = DRM_FTT_EVERY_CORE;
-	for (u32 bank = 0; !err && bank < spans(fdev, dirty); bank++) {
+	for (u32 bank = 0; !err && bank < scrub_spans(fdev, dirty); bank++) {
 		if (dirty->place->kind == FTT_BUFFER_INTERLEAVED) {
 			places[FTT_OUT].kind = FTT_BUFFER_BANK;
 			places[FTT_OUT].where = bank;
 			places[FTT_OUT].address = dirty->place->bank_address[bank];
 		}
-		err = ftt_commands_add_op(&job->commands, &fdev->ops, &op, places, &why);
+		err = ftt_commands_add_op(&batch->commands, &fdev->ops, &op, places, &why);
 	}
-	drm_gem_object_get(dirty->gem);
-	job->buffers[job->count].dirty = dirty;
-	job->buffers[job->count++].end = end;
 	return err;
 }
 
-/* Frees the job if it cannot be queued. */
-static int submit(struct scrub_job *job, bool background, u64 *seqno)
+static void scrub_release(struct ftt_dirty *dirty, bool zeroed)
 {
-	int err;
-
-	job->job = (struct ftt_job){
-		.slot = &job->commands.slot,
-		.timeout_ms = ftt_job_timeout_ms,
-		.after = job->after,
-		.nr_after = job->nr_after,
-		.done = job_done,
-	};
-	err = ftt_queue_submit(&job->part->queue, &job->job, false, seqno);
-	if (err) {
-		free_job(job);
-		return err;
-	}
-	/* The lock keeps job_done() waiting. */
-	for (u32 i = 0; i < job->count; i++) {
-		job->buffers[i].dirty->part = job->part;
-		job->buffers[i].dirty->seqno = *seqno;
-		job->buffers[i].dirty->background = background;
-	}
-	return 0;
+	if (zeroed)
+		smp_store_release(&dirty->clean, dirty->clean_next); /* for ftt_is_clean() */
+	/* A full barrier, for the next claimer and as wake_up_var() requires. */
+	xchg(&dirty->claimer, NULL);
+	wake_up_var(&dirty->claimer);
 }
 
-static int claim(struct scrub_job *job, struct ftt_dirty *dirty)
+/* Takes on as much of a buffer as it can. Returns whether the errand will leave it all clean. */
+static bool scrub_claim(struct scrub_batch *batch, struct ftt_dirty *dirty)
 {
-	struct ftt_queue *other = dirty->part ? &dirty->part->queue : NULL;
-	bool reliable = false;
+	u32 spans = scrub_spans(batch->part->fdev, dirty);
 
-	if (ftt_is_clean(dirty) || dirty->part == job->part)
-		return 0;
-	if (other) {
-		/* Read first: once a queue has failed, what it has completed is final. */
-		bool failed = READ_ONCE(other->cause);
-
-		smp_rmb(); /* pairs with the queue's lock */
-		reliable = !dirty->background &&
-			   (!failed || ftt_queue_has_completed(other, dirty->seqno));
-		job->after[job->nr_after++] = (struct ftt_dependency){
-			&ftt_partition_get(dirty->part)->queue, dirty->seqno, !reliable
-		};
+	if (ftt_is_clean(dirty))
+		return true;
+	if (READ_ONCE(dirty->claimer) == batch)
+		return dirty->clean_next == dirty->bytes;
+	if (batch->error || !batch->room || batch->commands.count >= MAX_FILLS ||
+	    cmpxchg(&dirty->claimer, NULL, batch))
+		return false;
+	if (ftt_is_clean(dirty)) {
+		scrub_release(dirty, false);
+		return true;
 	}
-	return reliable ? 0 : add_fills(job, dirty, dirty->bytes);
+	dirty->clean_next = min(dirty->bytes,
+				dirty->clean + ALIGN(DIV_ROUND_UP(batch->room, spans), FTT_PAGE_BYTES));
+	dirty->next_claim = batch->claims;
+	batch->claims = dirty;
+	batch->room -= min(batch->room, (dirty->clean_next - dirty->clean) * spans);
+	batch->error = scrub_add_fills(batch, dirty);
+	return dirty->clean_next == dirty->bytes;
+}
+
+/* Runs the errand, and gives up its claims. */
+static int scrub_finish(struct scrub_batch *batch)
+{
+	int err = batch->error;
+
+	if (!err && batch->claims)
+		err = ftt_queue_run_errand(&batch->part->queue, &batch->commands.slot);
+	for (struct ftt_dirty *dirty = batch->claims, *next; dirty; dirty = next) {
+		next = dirty->next_claim;
+		scrub_release(dirty, !err);
+	}
+	ftt_commands_release(&batch->commands);
+	return err;
+}
+
+/* Returns the index of the first buffer from @first on that is not clean, or their count. */
+static u32 scrub_first_dirty(const struct ftt_scrubbed_job *job, u32 first)
+{
+	while (first < job->count && ftt_is_clean(job->buffers[first]))
+		first++;
+	return first;
+}
+
+bool ftt_scrub_is_done(const struct ftt_scrubbed_job *job)
+{
+	return scrub_first_dirty(job, 0) == job->count;
+}
+
+static bool scrub_claim_all(struct scrub_batch *batch, const struct ftt_scrubbed_job *job, u32 first)
+{
+	while (first < job->count && scrub_claim(batch, job->buffers[first]))
+		first++;
+	return first == job->count;
+}
+
+/* Returns the next job in the queue that is waiting for this step, or NULL. */
+static struct ftt_scrubbed_job *scrub_next_job(struct ftt_queue *queue, struct ftt_scrubbed_job *job)
+{
+	struct ftt_job *next = &job->job;
+
+	do
+		next = ftt_queue_next_held(queue, next);
+	while (next && next->prepare != ftt_scrub_prepare);
+	return next ? container_of(next, struct ftt_scrubbed_job, job) : NULL;
+}
+
+/* Each errand empties the ring, so it also takes the small buffers of the jobs that follow. */
+static void scrub_claim_ahead(struct scrub_batch *batch, struct ftt_scrubbed_job *job)
+{
+	batch->room = min(batch->room, (u64)AHEAD_BYTES * ftt_partition_cores(batch->part));
+	do
+		job = scrub_next_job(&batch->part->queue, job);
+	while (job && scrub_claim_all(batch, job, 0));
 }
 
 /**
- * ftt_scrub_before_use() - See that some buffers are zeroed before a partition's next job.
- * @part: The partition.
- * @buffers: What the job uses; the caller holds them.
- * @count: How many.
- *
- * Return: Zero, -ENOMEM, -ENODEV, or as ftt_queue_submit().
+ * ftt_scrub_prepare() - Zero what is left of a job's buffers, or wait while another does.
+ * @base: Part of a &struct ftt_scrubbed_job.
+ * @queue: Its queue.
  */
-int ftt_scrub_before_use(struct ftt_partition *part, struct ftt_dirty **buffers, u32 count)
+void ftt_scrub_prepare(struct ftt_job *base, struct ftt_queue *queue)
 {
-	static const struct drm_ftt_op nop = { .type = DRM_FTT_OP_NOP };
-	struct ftt_device *fdev = part->fdev;
-	struct scrub_job *job;
-	int err = 0, cookie;
-	u64 seqno;
+	struct ftt_scrubbed_job *job = container_of(base, struct ftt_scrubbed_job, job);
+	struct scrub_batch batch;
 
-	guard(mutex)(&fdev->scrub.lock);
-	job = new_job(part, count);
-	if (!job)
-		return -ENOMEM;
-	if (!drm_dev_enter(&fdev->drm, &cookie)) {
-		free_job(job);
-		return -ENODEV;
+	for (u32 i = 0; (i = scrub_first_dirty(job, i)) < job->count; cond_resched()) {
+		struct ftt_dirty *dirty = job->buffers[i];
+
+		if (READ_ONCE(queue->cause))
+			return;
+		WRITE_ONCE(dirty->wanted, true);
+		scrub_begin(&batch, ftt_queue_partition(queue));
+		if (scrub_claim_all(&batch, job, i) && batch.claims)
+			scrub_claim_ahead(&batch, job);
+		if (!batch.claims)
+			wait_var_event_timeout(&dirty->claimer, !READ_ONCE(dirty->claimer),
+					       msecs_to_jiffies(RETRY_MS));
+		/* Without memory for the commands, it can only try again. */
+		if (scrub_finish(&batch) && !READ_ONCE(queue->cause))
+			msleep(RETRY_MS);
 	}
-	for (u32 i = 0; !err && i < count; i++)
-		err = claim(job, buffers[i]);
-	/* With nothing to zero, the job only waits for those that do. */
-	if (!err && !job->count && job->nr_after)
-		err = ftt_commands_add_op(&job->commands, &fdev->ops, &nop, NULL, NULL);
-	drm_dev_exit(cookie);
-	if (err || !job->commands.count) {
-		free_job(job);
-		return err;
-	}
-	return submit(job, false, &seqno);
+	while ((job = scrub_next_job(queue, job)) && ftt_scrub_is_done(job))
+		job->job.prepare = NULL;
 }
 
-/* Returns the next buffer for the background, dropping those that no longer need it. */
-static struct ftt_dirty *next_buffer(struct ftt_scrub *scrub)
+/* Returns the background's next buffer, referenced, and drops those that no longer need it. */
+static struct ftt_dirty *scrub_take_slice(struct ftt_scrub *scrub, u32 epoch)
 {
-	struct ftt_dirty *dirty, *next;
+	struct ftt_dirty *dirty;
 
-	list_for_each_entry_safe(dirty, next, &scrub->buffers, link) {
-		if (!ftt_is_clean(dirty) && !dirty->part)
+	for (;; cond_resched()) {
+		guard(spinlock)(&scrub->lock);
+		dirty = list_first_entry_or_null(&scrub->buffers, struct ftt_dirty, link);
+		if (!dirty || scrub->paused || epoch != READ_ONCE(scrub->fdev->epoch))
+			return NULL;
+		/* The addresses of a buffer from before a chip reset may be someone else's by now. */
+		if (dirty->epoch == epoch && !ftt_is_clean(dirty) && !READ_ONCE(dirty->wanted)) {
+			drm_gem_object_get(dirty->gem);
+			scrub->slice = dirty;
 			return dirty;
+		}
 		list_del_init(&dirty->link);
 	}
-	return NULL;
 }
 
-static int start_slice(struct ftt_partition *part, u64 *seqno)
+static void scrub_put_slice(struct ftt_scrub *scrub)
 {
-	struct ftt_scrub *scrub = &part->fdev->scrub;
-	struct ftt_dirty *dirty;
-	struct scrub_job *job;
-	u64 slice;
-	int err;
-
-	guard(mutex)(&scrub->lock);
-	dirty = next_buffer(scrub);
-	job = dirty ? new_job(part, 1) : NULL;
-	if (!job)
-		return -ENOENT;
-	slice = ALIGN(SLICE_BYTES / spans(part->fdev, dirty), FTT_PAGE_BYTES);
-	err = add_fills(job, dirty, min(dirty->bytes, dirty->clean + slice));
-	if (err) {
-		free_job(job);
-		return err;
-	}
-	err = submit(job, true, seqno);
-	if (!err)
-		WRITE_ONCE(scrub->slice, dirty);
-	return err;
-}
-
-static bool has_work(struct ftt_scrub *scrub)
-{
-	guard(mutex)(&scrub->lock);
-	return next_buffer(scrub);
+	drm_gem_object_put(scrub->slice->gem);
+	scoped_guard(spinlock, &scrub->lock)
+		WRITE_ONCE(scrub->slice, NULL);
+	smp_mb(); /* as wake_up_var() requires */
+	wake_up_var(&scrub->slice);
 }
 
 /* Whatever this leaves undone, for any reason, falls to each buffer's first user. */
-static void background(struct work_struct *work)
+static void scrub_background(struct work_struct *work)
 {
-	static const struct ftt_request one_core = {
-		.shapes = { { .width = 1, .height = 1 } }, .nr_shapes = 1, .borrow = true,
-	};
-	struct ftt_device *fdev = container_of(work, struct ftt_device, scrub.work);
+	static const struct ftt_request one_core = { .borrow = true };
+	struct ftt_scrub *scrub = container_of(work, struct ftt_scrub, work);
+	struct ftt_device *fdev = scrub->fdev;
 	struct ftt_partition *part;
+	struct scrub_batch batch;
+	struct ftt_dirty *dirty;
 	struct ftt_reason why;
-	u64 seqno;
+	int err = 0;
 
-	if (!has_work(&fdev->scrub))
+	if (!scrub_take_slice(scrub, READ_ONCE(fdev->epoch)))
 		return;
-	part = ftt_partition_create(fdev, &one_core, FTT_CB_ARENA_BYTES, NULL, &why);
+	scrub_put_slice(scrub);
+	part = ftt_partition_create(fdev, &one_core, FTT_CB_ARENA_BYTES, NULL, NULL, &why);
 	if (IS_ERR(part))
 		return;
-	while (!ftt_pool_wanted(&fdev->pool) && !start_slice(part, &seqno)) {
-		ftt_queue_wait(&part->queue, seqno, KTIME_MAX);
-		flush_work(&part->queue.retire);
-		WRITE_ONCE(fdev->scrub.slice, NULL);
-		smp_mb(); /* as wake_up_var() requires */
-		wake_up_var(&fdev->scrub.slice);
+	while (!err && !ftt_pool_wanted(&fdev->pool) && (dirty = scrub_take_slice(scrub, part->epoch))) {
+		scrub_begin(&batch, part);
+		/* Only a job can have claimed it, and that job's group will see to the rest. */
+		if (!scrub_claim(&batch, dirty) && !batch.claims)
+			WRITE_ONCE(dirty->wanted, true);
+		err = scrub_finish(&batch);
+		scrub_put_slice(scrub);
 	}
 	ftt_partition_cancel(part);
 	ftt_partition_put(part);
 }
 
-void ftt_scrub_init(struct ftt_scrub *scrub)
+void ftt_scrub_init(struct ftt_scrub *scrub, struct ftt_device *fdev)
 {
-	mutex_init(&scrub->lock);
+	scrub->fdev = fdev;
+	spin_lock_init(&scrub->lock);
 	INIT_LIST_HEAD(&scrub->buffers);
-	INIT_WORK(&scrub->work, background);
+	INIT_WORK(&scrub->work, scrub_background);
 }
 
 /**
  * ftt_scrub_offer() - Let the background start on a new buffer, if that is worth it.
- * @fdev: The card, which the caller keeps from being removed.
+ * @scrub: The background.
  * @dirty: The buffer, which is getting its handle.
  */
-void ftt_scrub_offer(struct ftt_device *fdev, struct ftt_dirty *dirty)
+void ftt_scrub_offer(struct ftt_scrub *scrub, struct ftt_dirty *dirty)
 {
-	if (dirty->bytes * spans(fdev, dirty) < BACKGROUND_BYTES)
+	if (dirty->bytes * scrub_spans(scrub->fdev, dirty) < BACKGROUND_BYTES)
 		return;
-	scoped_guard(mutex, &fdev->scrub.lock)
-		list_add_tail(&dirty->link, &fdev->scrub.buffers);
-	queue_work(system_long_wq, &fdev->scrub.work);
+	guard(spinlock)(&scrub->lock);
+	list_add_tail(&dirty->link, &scrub->buffers);
+	if (!scrub->paused)
+		queue_work(system_long_wq, &scrub->work);
 }
 
 /**
  * ftt_scrub_withdraw() - Take a buffer from the background, so that it can be freed at once.
- * @fdev: The card.
+ * @scrub: The background.
  * @dirty: The buffer, which is losing its handle.
  */
-void ftt_scrub_withdraw(struct ftt_device *fdev, struct ftt_dirty *dirty)
+void ftt_scrub_withdraw(struct ftt_scrub *scrub, struct ftt_dirty *dirty)
 {
-	scoped_guard(mutex, &fdev->scrub.lock)
+	scoped_guard(spinlock, &scrub->lock)
 		list_del_init(&dirty->link);
-	wait_var_event_killable(&fdev->scrub.slice, READ_ONCE(fdev->scrub.slice) != dirty);
+	wait_var_event_killable(&scrub->slice, READ_ONCE(scrub->slice) != dirty);
+}
+
+/* Stops the background until ftt_scrub_resume(). Its core is free on return. */
+void ftt_scrub_pause(struct ftt_scrub *scrub)
+{
+	scoped_guard(spinlock, &scrub->lock)
+		scrub->paused = true;
+	cancel_work_sync(&scrub->work);
+}
+
+void ftt_scrub_resume(struct ftt_scrub *scrub)
+{
+	guard(spinlock)(&scrub->lock);
+	scrub->paused = false;
+	queue_work(system_long_wq, &scrub->work);
 }

@@ -2,11 +2,12 @@
 /* Answers netlink requests from the driver's own records, so that a broken card delays none. */
 #include <linux/module.h>
 
-#include "cards.h"
-#include "exec/account.h"
+#include "exec/cards.h"
 #include "exec/reset.h"
 #include "hw/chip.h"
+#include "mem/memory.h"
 #include "monitor/netlink.h"
+#include "monitor/usage.h"
 #include "monitor/viewer.h"
 
 static_assert((int)FOUNDRY_TT_STATE_RESETTING == DRM_FTT_STATE_RESETTING &&
@@ -44,14 +45,14 @@ static bool put_banks(struct sk_buff *msg, const struct ftt_device *fdev)
 		if (!nest || nla_put_u32(msg, FOUNDRY_TT_A_BANK_INDEX, bank) ||
 		    nla_put_uint(msg, FOUNDRY_TT_A_BANK_BYTES, banks->bytes) ||
 		    nla_put_uint(msg, FOUNDRY_TT_A_BANK_FREE_BYTES,
-				 ftt_heap_free_bytes(&fdev->heaps[bank])))
+				 ftt_heap_free_bytes(&fdev->memory->banks[bank])))
 			return true;
 		nla_nest_end(msg, nest);
 	}
 	return false;
 }
 
-static int finish(struct sk_buff *msg, void *header, bool full)
+static int netlink_finish(struct sk_buff *msg, void *header, bool full)
 {
 	if (full) {
 		genlmsg_cancel(msg, header);
@@ -61,7 +62,7 @@ static int finish(struct sk_buff *msg, void *header, bool full)
 	return 0;
 }
 
-static void *begin(struct sk_buff *msg, const struct genl_info *info, int flags)
+static void *netlink_begin(struct sk_buff *msg, const struct genl_info *info, int flags)
 {
 	return genlmsg_put(msg, info->snd_portid, info->snd_seq, &ftt_family, flags,
 			   info->genlhdr->cmd);
@@ -72,47 +73,53 @@ static int describe_card(struct sk_buff *msg, const struct genl_info *info, int 
 {
 	u16 taken[FTT_GRID_ROWS], quarantined[FTT_GRID_ROWS];
 	const struct ftt_grid *grid = &fdev->hw.grid;
-	void *header = begin(msg, info, flags);
+	void *header = netlink_begin(msg, info, flags);
 	int down = READ_ONCE(fdev->down);
 
 	ftt_pool_read(&fdev->pool, taken, quarantined);
-	return finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
-		      nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
-		      nla_put_u32(msg, FOUNDRY_TT_A_STATE, ftt_device_state(fdev)) ||
-		      (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
-		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
-		      nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||
-		      nla_put_u32(msg, FOUNDRY_TT_A_RESETS, READ_ONCE(fdev->resets)) ||
-		      put_cores(msg, FOUNDRY_TT_A_CORES, grid, taken) ||
-		      put_cores(msg, FOUNDRY_TT_A_QUARANTINED, grid, quarantined) ||
-		      put_banks(msg, fdev));
+	return netlink_finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
+			      nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
+			      nla_put_u32(msg, FOUNDRY_TT_A_STATE, ftt_device_state(fdev)) ||
+			      (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
+			      nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
+			      nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||
+			      nla_put_u32(msg, FOUNDRY_TT_A_RESETS, READ_ONCE(fdev->resets)) ||
+			      put_cores(msg, FOUNDRY_TT_A_CORES, grid, taken) ||
+			      put_cores(msg, FOUNDRY_TT_A_QUARANTINED, grid, quarantined) ||
+			      put_banks(msg, fdev));
 }
 
 static bool put_usage(struct sk_buff *msg, const struct ftt_usage *usage)
 {
 	return nla_put_uint(msg, FOUNDRY_TT_A_BUSY_NS, usage->busy_ns) ||
 	       nla_put_uint(msg, FOUNDRY_TT_A_DRAM_BYTES, usage->bytes[FTT_REGION_DRAM]) ||
-	       nla_put_uint(msg, FOUNDRY_TT_A_L1_BYTES, usage->bytes[FTT_REGION_L1]) ||
+	       nla_put_uint(msg, FOUNDRY_TT_A_L1_BYTES, usage->l1_bytes) ||
 	       nla_put_uint(msg, FOUNDRY_TT_A_HOST_BYTES, usage->bytes[FTT_REGION_HOST]);
 }
 
+/* The driver itself, and a file that has closed, are listed only while they hold something. */
 static int describe_client(struct sk_buff *msg, struct netlink_callback *cb,
-			   struct ftt_device *fdev, const struct ftt_owner *owner)
+			   struct ftt_device *fdev, struct ftt_account *account)
 {
 	struct ftt_viewer viewer = ftt_viewer_of(cb->skb);
+	struct ftt_owner owner = { .client = FTT_DRIVER_CLIENT };
+	bool open = account && ftt_usage_owner(account, &owner);
 	struct ftt_usage usage;
 	void *header;
+	int err = 0;
 
-	ftt_usage_read(fdev, owner->client, &usage);
-	if (owner->client == FTT_DRIVER_CLIENT && !usage.nr_cores)
-		return 0;
-	header = begin(msg, genl_info_dump(cb), NLM_F_MULTI);
-	return finish(msg, header, !header ||
-		      nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
-		      nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, owner->client) ||
-		      put_cores(msg, FOUNDRY_TT_A_CORES, &fdev->hw.grid, usage.cores) ||
-		      (ftt_viewer_sees(&viewer, owner) &&
-		       (ftt_viewer_put(msg, &viewer, owner) || put_usage(msg, &usage))));
+	ftt_usage_read(fdev, account, &usage);
+	if (open || usage.nr_cores || usage.bytes[FTT_REGION_DRAM] || usage.bytes[FTT_REGION_HOST]) {
+		header = netlink_begin(msg, genl_info_dump(cb), NLM_F_MULTI);
+		err = netlink_finish(msg, header, !header ||
+				     nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
+				     nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, owner.client) ||
+				     put_cores(msg, FOUNDRY_TT_A_CORES, &fdev->hw.grid, usage.cores) ||
+				     (ftt_viewer_sees(&viewer, &owner) &&
+				      (ftt_viewer_put(msg, &viewer, &owner) || put_usage(msg, &usage))));
+	}
+	put_pid(owner.pid);
+	return err;
 }
 
 static struct ftt_device *named_card(const struct genl_info *info)
@@ -166,12 +173,12 @@ static int dump_clients_of(struct sk_buff *msg, struct netlink_callback *cb,
 			   struct ftt_device *fdev)
 {
 	unsigned long client = cb->args[NEXT_CLIENT];
-	struct ftt_owner owner = {};
+	struct ftt_account *account = NULL;
 
-	while (client == FTT_DRIVER_CLIENT || ftt_account_next(fdev, &client, &owner)) {
-		int err = describe_client(msg, cb, fdev, &owner);
+	while (client == FTT_DRIVER_CLIENT || (account = ftt_account_find(fdev, &client))) {
+		int err = describe_client(msg, cb, fdev, account);
 
-		put_pid(owner.pid);
+		ftt_account_put(account);
 		if (err)
 			return err;
 		cb->args[NEXT_CLIENT] = ++client;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Multicasts events. A process's number, and whether it may be told at all, depend on who
- * listens, so each socket that has identified itself gets a message of its own.
+ * listens, so each socket that has identified itself gets a message of its own. Those are kept in
+ * a list here because genl_sk_priv_get() is not exported to modules.
  */
 #include <linux/rtnetlink.h>
 #include <net/sock.h>
@@ -34,7 +35,7 @@ static struct listener *find_listener(const struct sock *sk)
 	return NULL;
 }
 
-static void forget(struct listener *listener)
+static void notify_forget(struct listener *listener)
 {
 	list_del(&listener->link);
 	put_pid_ns(listener->viewer.pid_ns);
@@ -57,25 +58,25 @@ int ftt_notify_identify(struct sk_buff *request, struct genl_info *info)
 {
 	struct ftt_viewer viewer = ftt_viewer_of(request);
 	struct sock *sk = NETLINK_CB(request).sk;
-	struct listener *listener, *earlier;
+	struct listener *listener __free(kfree) = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT);
+	struct listener *earlier;
 
+	if (!listener)
+		return -ENOMEM;
 	guard(mutex)(&listeners_lock);
 	earlier = find_listener(sk);
 	if (!viewer.privileged && count_listeners(viewer.cred->euid, earlier) >= MAX_PER_USER) {
 		GENL_SET_ERR_MSG_FMT(info, "a user may identify at most %u sockets", MAX_PER_USER);
 		return -EMFILE;
 	}
-	listener = kzalloc(sizeof(*listener), GFP_KERNEL_ACCOUNT);
-	if (!listener)
-		return -ENOMEM;
 	listener->sk = sk;
 	listener->viewer = viewer;
 	sock_hold(sk);
 	get_pid_ns(viewer.pid_ns);
 	get_cred(viewer.cred);
 	if (earlier)
-		forget(earlier);
-	list_add(&listener->link, &listeners);
+		notify_forget(earlier);
+	list_add(&no_free_ptr(listener)->link, &listeners);
 	return 0;
 }
 
@@ -90,14 +91,14 @@ static int socket_closed(struct notifier_block *block, unsigned long action, voi
 	guard(mutex)(&listeners_lock);
 	list_for_each_entry_safe(listener, next, &listeners, link)
 		if (sock_flag(listener->sk, SOCK_DEAD))
-			forget(listener);
+			notify_forget(listener);
 	return NOTIFY_OK;
 }
 
 static struct notifier_block closures = { .notifier_call = socket_closed };
 
-static bool put_event(struct sk_buff *msg, const struct ftt_event *event,
-		      const struct ftt_viewer *viewer)
+static bool notify_put_event(struct sk_buff *msg, const struct ftt_event *event,
+			     const struct ftt_viewer *viewer)
 {
 	bool sees = ftt_viewer_sees(viewer, event->owner);
 
@@ -120,8 +121,8 @@ static int is_not_for(struct sock *sk, struct sk_buff *msg, void *data)
 	return listener ? listener->sk != sk : !!find_listener(sk);
 }
 
-static void send_event(struct ftt_device *fdev, const struct ftt_event *event, u64 time_ns,
-		       struct net *net, struct listener *listener)
+static void notify_send(struct ftt_device *fdev, const struct ftt_event *event, u64 time_ns,
+			struct net *net, struct listener *listener)
 {
 	struct sk_buff *msg;
 	void *header;
@@ -132,7 +133,7 @@ static void send_event(struct ftt_device *fdev, const struct ftt_event *event, u
 	header = msg ? genlmsg_put(msg, 0, 0, &ftt_family, 0, FOUNDRY_TT_CMD_EVENT_NTF) : NULL;
 	if (!header || ftt_netlink_put_card(msg, fdev) ||
 	    nla_put_uint(msg, FOUNDRY_TT_A_TIME_NS, time_ns) ||
-	    put_event(msg, event, listener ? &listener->viewer : NULL)) {
+	    notify_put_event(msg, event, listener ? &listener->viewer : NULL)) {
 		nlmsg_free(msg);
 		genl_set_err(&ftt_family, net, 0, FTT_MCGRP_EVENTS, -ENOBUFS);
 		return;
@@ -151,10 +152,10 @@ void ftt_notify(struct ftt_device *fdev, const struct ftt_event *event)
 
 	guard(mutex)(&listeners_lock);
 	list_for_each_entry(listener, &listeners, link)
-		send_event(fdev, event, time_ns, sock_net(listener->sk), listener);
+		notify_send(fdev, event, time_ns, sock_net(listener->sk), listener);
 	guard(rwsem_read)(&net_rwsem);
 	for_each_net(net)
-		send_event(fdev, event, time_ns, net, NULL);
+		notify_send(fdev, event, time_ns, net, NULL);
 }
 
 int __init ftt_notify_init(void)
@@ -168,5 +169,5 @@ void ftt_notify_exit(void)
 
 	netlink_unregister_notifier(&closures);
 	list_for_each_entry_safe(listener, next, &listeners, link)
-		forget(listener);
+		notify_forget(listener);
 }

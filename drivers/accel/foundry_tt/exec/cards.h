@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Every card that the driver holds, by number. */
-#ifndef FTT_CARDS_H
-#define FTT_CARDS_H
+#ifndef FTT_EXEC_CARDS_H
+#define FTT_EXEC_CARDS_H
 
 #include <drm/drm_drv.h>
 #include <linux/cleanup.h>

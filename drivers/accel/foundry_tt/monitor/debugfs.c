@@ -1,37 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Prints a file's usage statistics, and a card's windows, heaps and groups. None touches MMIO. */
+/* Shows a card's windows, heaps and groups in debugfs. None of it touches MMIO. */
 #include <drm/drm_debugfs.h>
 #include <linux/seq_file.h>
 
 #include "exec/partition.h"
-#include "file/client.h"
-#include "monitor/show.h"
-
-/* In the keys of Documentation/gpu/drm-usage-stats.rst. */
-void ftt_show_fdinfo(struct drm_printer *p, struct drm_file *file)
-{
-	static const char * const regions[FTT_REGIONS] = {
-		[FTT_REGION_DRAM] = "dram", [FTT_REGION_L1] = "l1", [FTT_REGION_HOST] = "memory",
-	};
-	struct ftt_client *client = file->driver_priv;
-	struct ftt_device *fdev = client->fdev;
-	int down = READ_ONCE(fdev->down);
-	struct ftt_usage usage;
-
-	/* Reading fdinfo cannot fail, so the error takes the place of the figures. */
-	if (down) {
-		drm_printf(p, KBUILD_MODNAME "-error:\t%d\n", -down);
-		return;
-	}
-	ftt_usage_read(fdev, file->client_id, &usage);
-	drm_printf(p, "drm-engine-tensix:\t%llu ns\n", usage.busy_ns);
-	drm_printf(p, "drm-engine-capacity-tensix:\t%u\n", fdev->hw.grid.width * fdev->hw.grid.height);
-	for (u32 region = 0; region < FTT_REGIONS; region++) {
-		drm_printf(p, "drm-total-%s:\t%llu\n", regions[region], usage.bytes[region]);
-		drm_printf(p, "drm-resident-%s:\t%llu\n", regions[region], usage.bytes[region]);
-	}
-	drm_printf(p, KBUILD_MODNAME "-cores:\t%u\n", usage.nr_cores);
-}
+#include "mem/memory.h"
+#include "monitor/debugfs.h"
 
 static void show_windows(struct seq_file *m, struct ftt_device *fdev)
 {
@@ -57,10 +31,10 @@ static void show_heaps(struct seq_file *m, struct ftt_device *fdev)
 
 	seq_puts(m, "bank       used       free    largest\n");
 	for (u32 bank = 0; bank < banks->count; bank++) {
-		u64 free = ftt_heap_free_bytes(&fdev->heaps[bank]);
+		u64 free = ftt_heap_free_bytes(&fdev->memory->banks[bank]);
 
 		seq_printf(m, "%4u %10llu %10llu %10llu\n", bank, banks->bytes - free, free,
-			   ftt_heap_largest(&fdev->heaps[bank]));
+			   ftt_heap_largest(&fdev->memory->banks[bank]));
 	}
 }
 

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Compares host buffers by their pages. Addresses and handles say nothing: two buffers can pin one
+ * page, through one mapping or several, and an address can be reused for other pages. The time
+ * that this takes grows with the spans that are compared, not with their buffers.
+ */
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "mem/overlap.h"
+#include "mem/pages.h"
+
+/* The bytes of one page that a span covers, as physical addresses. */
+struct cover {
+	u64 start;
+	u64 end;
+};
+
+static const struct ftt_pages *span_buffer(const struct ftt_span *span)
+{
+	return span->space;
+}
+
+/* Counted from the start of the buffer's first page. */
+static u64 span_start(const struct ftt_span *span)
+{
+	return offset_in_page(span_buffer(span)->address) + span->offset;
+}
+
+static struct page **span_pages(const struct ftt_span *span)
+{
+	return &span_buffer(span)->pages[PFN_DOWN(span_start(span))];
+}
+
+static unsigned long span_count(const struct ftt_span *span)
+{
+	return PFN_UP(offset_in_page(span_start(span)) + span->bytes);
+}
+
+static int cover_compare(const void *a, const void *b)
+{
+	const struct cover *first = a, *second = b;
+
+	/* sort() does not yield, and a span can have millions of pages. */
+	cond_resched();
+	return (first->start > second->start) - (first->start < second->start);
+}
+
+/* Returns a span's covers in the order of their addresses, for kvfree(); or NULL. */
+static struct cover *span_covers(const struct ftt_span *span)
+{
+	u64 from = offset_in_page(span_start(span)), left = span->bytes;
+	unsigned long count = span_count(span);
+	struct cover *covers = kvmalloc_array(count, sizeof(*covers), GFP_KERNEL_ACCOUNT);
+
+	if (!covers)
+		return NULL;
+	for (unsigned long i = 0; i < count; i++, from = 0) {
+		u64 bytes = min_t(u64, left, PAGE_SIZE - from);
+
+		covers[i].start = PFN_PHYS(page_to_pfn(span_pages(span)[i])) + from;
+		covers[i].end = covers[i].start + bytes;
+		left -= bytes;
+	}
+	sort(covers, count, sizeof(*covers), cover_compare, NULL);
+	return covers;
+}
+
+static int span_compare_with_itself(const struct ftt_span *span)
+{
+	struct cover *covers __free(kvfree) = NULL;
+
+	if (!span_buffer(span)->may_repeat)
+		return FTT_APART;
+	covers = span_covers(span);
+	if (!covers)
+		return -ENOMEM;
+	for (unsigned long i = 1; i < span_count(span); i++)
+		if (covers[i].start < covers[i - 1].end)
+			return FTT_OVERLAP;
+	return FTT_APART;
+}
+
+static bool spans_are_same(const struct ftt_span *a, const struct ftt_span *b)
+{
+	return a->bytes == b->bytes && offset_in_page(span_start(a)) == offset_in_page(span_start(b)) &&
+	       (span_pages(a) == span_pages(b) ||
+		!memcmp(span_pages(a), span_pages(b), span_count(a) * sizeof(struct page *)));
+}
+
+/**
+ * ftt_pages_compare() - Find how two spans of host buffers lie to one another.
+ * @a: A span, whose space is a &struct ftt_pages.
+ * @b: Another, or NULL to learn whether @a has any byte twice.
+ *
+ * Return: An &enum ftt_relation, or -ENOMEM.
+ */
+int ftt_pages_compare(const struct ftt_span *a, const struct ftt_span *b)
+{
+	struct cover *covers_a __free(kvfree) = NULL;
+	struct cover *covers_b __free(kvfree) = NULL;
+
+	if (!b)
+		return span_compare_with_itself(a);
+	if (spans_are_same(a, b))
+		return FTT_SAME;
+	if (a->space == b->space && !span_buffer(a)->may_repeat)
+		return a->offset < b->offset + b->bytes && b->offset < a->offset + a->bytes ?
+		       FTT_OVERLAP : FTT_APART;
+	/* The driver gives each buffer pages of its own. */
+	if (!span_buffer(a)->mm && !span_buffer(b)->mm)
+		return FTT_APART;
+
+	covers_a = span_covers(a);
+	covers_b = span_covers(b);
+	if (!covers_a || !covers_b)
+		return -ENOMEM;
+	for (unsigned long i = 0, j = 0; i < span_count(a) && j < span_count(b);) {
+		if (covers_a[i].end <= covers_b[j].start)
+			i++;
+		else if (covers_b[j].end <= covers_a[i].start)
+			j++;
+		else
+			return FTT_OVERLAP;
+	}
+	return FTT_APART;
+}
