@@ -38,7 +38,9 @@ def code(header: Path) -> str:
 
 
 def layouts(headers: list[Path], compiler: list[str]) -> Iterator[str]:
-    """A uAPI struct may grow at its end, so only the others have their size recorded."""
+    """A uAPI struct may grow at its end, unless libtt passes it by value: an old caller would
+    then have too little room for it. Those structs, and all others, have their size recorded."""
+    by_value = set(re.findall(r"struct (\w+)\s+\w+ ?[(,)]", code(LIBTT)))
     run(*compiler, *FLAGS, "-g", "-fno-eliminate-unused-debug-types", "-xc", "-c", "-", "-o",
         f"{scratch}/types.o", source=includes(headers))
     found = dict(re.findall(r"^struct (\w+) \{(.*?)^\}", run("pahole", f"{scratch}/types.o"),
@@ -51,7 +53,7 @@ def layouts(headers: list[Path], compiler: list[str]) -> Iterator[str]:
             for field, offset, size in FIELD.findall(body):
                 if not ROOM.match(field):
                     yield f"{name}.{field} at {offset}, {size} bytes"
-            if header not in UAPI:
+            if header not in UAPI or name in by_value:
                 yield f"{name} has {re.findall('size: ([0-9]+)', body)[0]} bytes"
 
 
