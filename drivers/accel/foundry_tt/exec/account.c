@@ -12,6 +12,13 @@
 #include "exec/account.h"
 #include "params.h"
 
+/*
+ * The top of the limit is a reserve, of which each file may take only a little. So when one client
+ * has taken all that it can, the others can still make groups and submit ops.
+ */
+#define RESERVE_FRACTION	16
+#define SHARE_FRACTION		128
+
 static atomic64_t host_bytes;
 
 /**
@@ -112,18 +119,52 @@ static void charge_change(struct ftt_charge *charge, enum ftt_region region, s64
 		account->bytes[region] += bytes;
 }
 
-static int take_host_bytes(u64 bytes, struct ftt_reason *why)
+/* Returns false if that would make more than @most in all. */
+static bool host_take(u64 bytes, u64 most)
 {
-	u64 limit = (u64)READ_ONCE(ftt_host_limit_mb) * SZ_1M ?: totalram_pages() / 2 * PAGE_SIZE;
 	s64 used = atomic64_read(&host_bytes);
 
 	do {
-		if (used + bytes > limit)
-			return ftt_refuse(why, -ENOMEM,
-					  "the driver holds %lld bytes of host memory for its clients, and %llu more would pass its limit of %llu MiB, the module parameter host_limit_mb",
-					  used, bytes, limit / SZ_1M);
+		if (used + bytes > most)
+			return false;
 	} while (!atomic64_try_cmpxchg(&host_bytes, &used, used + bytes));
-	return 0;
+	return true;
+}
+
+static bool charge_take_reserve(struct ftt_charge *charge, u64 bytes, u64 limit)
+{
+	struct ftt_account *account = charge->account;
+
+	if (!account)
+		return host_take(bytes, limit);
+	guard(spinlock)(&account->lock);
+	if (account->reserve + bytes > limit / SHARE_FRACTION || !host_take(bytes, limit))
+		return false;
+	account->reserve += bytes;
+	charge->reserve += bytes;
+	return true;
+}
+
+static void charge_give_reserve(struct ftt_charge *charge, u64 bytes)
+{
+	bytes = min(bytes, charge->reserve);
+	if (!bytes)
+		return;
+	guard(spinlock)(&charge->account->lock);
+	charge->account->reserve -= bytes;
+	charge->reserve -= bytes;
+}
+
+static int charge_take_host(struct ftt_charge *charge, u64 bytes, struct ftt_reason *why)
+{
+	u64 limit = (u64)READ_ONCE(ftt_host_limit_mb) * SZ_1M ?: totalram_pages() / 2 * PAGE_SIZE;
+
+	if (host_take(bytes, limit - limit / RESERVE_FRACTION) ||
+	    charge_take_reserve(charge, bytes, limit))
+		return 0;
+	return ftt_refuse(why, -ENOMEM,
+			  "%llu more bytes of host memory cannot be had: clients hold %lld, and the limit, whose last sixteenth is kept for small needs, is %llu MiB (the module parameter host_limit_mb)",
+			  bytes, atomic64_read(&host_bytes), limit / SZ_1M);
 }
 
 /**
@@ -140,7 +181,7 @@ int ftt_charge_add(struct ftt_charge *charge, enum ftt_region region, u64 bytes,
 {
 	if (!bytes)
 		return 0;
-	if (region != FTT_REGION_DRAM && take_host_bytes(bytes, why))
+	if (region != FTT_REGION_DRAM && charge_take_host(charge, bytes, why))
 		return -ENOMEM;
 	charge_change(charge, region, bytes);
 	return 0;
@@ -152,8 +193,10 @@ void ftt_charge_sub(struct ftt_charge *charge, enum ftt_region region, u64 bytes
 	if (!bytes)
 		return;
 	charge_change(charge, region, -bytes);
-	if (region != FTT_REGION_DRAM)
-		atomic64_sub(bytes, &host_bytes);
+	if (region == FTT_REGION_DRAM)
+		return;
+	charge_give_reserve(charge, bytes);
+	atomic64_sub(bytes, &host_bytes);
 }
 
 /* Takes back all of a charge, and lets go of its account. */

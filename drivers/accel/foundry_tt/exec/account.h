@@ -41,6 +41,7 @@ enum ftt_region {
  * @pid: Once it has closed, the process that used it last.
  * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
  * @bytes: The sum of its charges in each region.
+ * @reserve: How much of that came out of the reserve of host memory.
  */
 struct ftt_account {
 	struct kref ref;
@@ -53,6 +54,7 @@ struct ftt_account {
 	struct pid *pid;
 	u32 epoch;
 	u64 bytes[FTT_REGIONS];
+	u64 reserve;
 };
 
 /**
@@ -60,11 +62,13 @@ struct ftt_account {
  * @account: Who pays; NULL for what the driver holds on behalf of no file.
  * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
  * @bytes: The amount in each region.
+ * @reserve: How much of that came out of the reserve of host memory.
  */
 struct ftt_charge {
 	struct ftt_account *account;
 	u32 epoch;
 	u64 bytes[FTT_REGIONS];
+	u64 reserve;
 };
 
 struct ftt_account *ftt_account_open(struct ftt_device *fdev, struct drm_file *file);

@@ -17,7 +17,7 @@ struct job_event {
  * @scrubbed: What the queue knows of it.
  * @list: What it runs.
  * @event: What its end sends to the file, or NULL.
- * @charge: For @after. The rest is bounded by the room in the queues, and so is never refused.
+ * @charge: For @after. The rest is bounded by the room in the queues, and is not charged.
  * @nr_after: How many entries @after has.
  * @after: The jobs that it follows, each with a reference to its queue's partition.
  */
