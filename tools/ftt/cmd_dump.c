@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ftt dump: decodes a saved crash dump, or those that the kernel holds. */
+#include <drm/foundry_tt_dump.h>
+#include <endian.h>
 #include <glob.h>
+#include <unistd.h>
 
 #include "dump.h"
 #include "ftt.h"
@@ -54,16 +57,15 @@ static void decode(const char *path)
 	free(data);
 }
 
-/* Other drivers leave their dumps in the same place. */
-static bool is_ours(const char *path)
+/* Returns zero for another driver's dump, which lies in the same place, and -1 on failure. */
+static int read_header(const char *path, struct drm_ftt_dump *header)
 {
 	FILE *file = fopen(path, "re");
-	char start[16];
 	bool ours;
 
 	if (!file)
-		die("%s: %m", path);
-	ours = dump_has_magic(start, fread(start, 1, sizeof(start), file));
+		return -1;
+	ours = fread(header, sizeof(*header), 1, file) && dump_has_magic(header, sizeof(*header));
 	fclose(file);
 	return ours;
 }
@@ -75,6 +77,19 @@ static void discard(const char *path)
 
 	if (!file || fputc('1', file) < 0 || fclose(file))
 		die("cannot discard %s: %m", path);
+}
+
+/* Those that this process's jobs left, if it may read them. */
+void discard_own_dumps(void)
+{
+	struct drm_ftt_dump header;
+	glob_t held = {};
+
+	glob(HELD_DUMPS, 0, NULL, &held);
+	for (size_t i = 0; i < held.gl_pathc; i++)
+		if (read_header(held.gl_pathv[i], &header) > 0 && le32toh(header.pid) == (u32)getpid())
+			discard(held.gl_pathv[i]);
+	globfree(&held);
 }
 
 int cmd_dump(int argc, char **argv)
@@ -91,7 +106,12 @@ int cmd_dump(int argc, char **argv)
 
 	glob(HELD_DUMPS, 0, NULL, &held);
 	for (size_t i = 0; i < held.gl_pathc; i++) {
-		if (!is_ours(held.gl_pathv[i]))
+		struct drm_ftt_dump header;
+		int ours = read_header(held.gl_pathv[i], &header);
+
+		if (ours < 0)
+			die("%s: %m", held.gl_pathv[i]);
+		if (!ours)
 			continue;
 		printf("%sdump     %s\n", found++ ? "\n" : "", held.gl_pathv[i]);
 		decode(held.gl_pathv[i]);

@@ -16,13 +16,25 @@ static const struct argp argp = {
 	.children = card_children,
 };
 
-static char *firmware_version(u32 version)
+char *firmware_version(u32 version)
 {
 	return format("%u.%u.%u.%u", version >> 24, (u8)(version >> 16), (u8)(version >> 8),
 		      (u8)version);
 }
 
-static json_object *card_json(const struct card *card)
+static const char *state_name(u32 state)
+{
+	static const char *const names[] = {
+		[DRM_FTT_STATE_READY] = "ready",
+		[DRM_FTT_STATE_RESETTING] = "resetting",
+		[DRM_FTT_STATE_ARC_SILENT] = "arc-silent",
+		[DRM_FTT_STATE_OUT_OF_SERVICE] = "out-of-service",
+	};
+
+	return state < ARRAY_SIZE(names) ? names[state] : "unknown";
+}
+
+json_object *card_json(const struct card *card)
 {
 	const struct drm_ftt_device_info *info = &card->info;
 	json_object *object = need(json_object_new_object());
@@ -30,10 +42,11 @@ static json_object *card_json(const struct card *card)
 	add_text(object, card->number < 0 ? "pci" : "node", format("%s", card->name));
 	if (card->number >= 0)
 		add_number(object, "card", card->number);
-	if (card->problem) {
+	if (card->problem)
 		add_text(object, "error", format("%s", card->problem));
+	if (!info->cores)
 		return object;
-	}
+	add_text(object, "state", format("%s", state_name(info->state)));
 	add_text(object, "board", PRINTABLE(info->board));
 	add_text(object, "pci", PRINTABLE(info->pci));
 	add_text(object, "serial", format("%016llx", info->serial));
@@ -85,6 +98,14 @@ static void print_card(const struct card *card)
 	free(board);
 }
 
+static void print_problem(const struct card *card)
+{
+	char *problem = printable(card->problem, strlen(card->problem));
+
+	printf("%s: %s\n", card->name, problem);
+	free(problem);
+}
+
 int cmd_info(int argc, char **argv)
 {
 	bool json = false, any = false;
@@ -92,7 +113,7 @@ int cmd_info(int argc, char **argv)
 	size_t count;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &json);
-	count = find_cards(&cards);
+	count = find_cards(&cards, true);
 	for (size_t i = 0; i < count; i++)
 		any |= !cards[i].problem;
 
@@ -104,7 +125,7 @@ int cmd_info(int argc, char **argv)
 	}
 	for (size_t i = 0; i < count && !json; i++) {
 		if (cards[i].problem)
-			say("%s: %s", cards[i].name, cards[i].problem);
+			print_problem(&cards[i]);
 		else
 			print_card(&cards[i]);
 	}

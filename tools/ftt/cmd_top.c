@@ -120,8 +120,12 @@ static void draw_card(const struct sample *sample, const struct card_sample *car
 {
 	draw(A_BOLD, "accel%u", card->number);
 	draw(A_NORMAL, "  %s  %s%s", card->board, card->pci, card->sensors);
-	if (card->error)
-		draw(A_BOLD, "  out of service: %s", strerror(card->error));
+	if (card->state == FOUNDRY_TT_STATE_RESETTING)
+		draw(A_BOLD, "  being reset");
+	else if (card->state != FOUNDRY_TT_STATE_READY)
+		draw(A_BOLD, "  %s: run 'sudo ftt reset --card %u'",
+		     card->state == FOUNDRY_TT_STATE_ARC_SILENT ? "the ARC does not answer" :
+								  "out of service", card->number);
 	draw(A_NORMAL, "\n");
 	for (u32 y = 0; y < MAX(card->height, card->banks); y++) {
 		for (u32 x = 0; x < card->width; x++) {

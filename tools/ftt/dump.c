@@ -19,7 +19,7 @@ static const char *const causes[] = {
 	[DRM_FTT_CAUSE_STACK] = "a kernel overflowed its stack",
 	[DRM_FTT_CAUSE_PROTOCOL] = "the card reported something impossible",
 	[DRM_FTT_CAUSE_CANCELLED] = "the job was cancelled",
-	[DRM_FTT_CAUSE_RESET] = "the chip was reset",
+	[DRM_FTT_CAUSE_RESET] = "the chip needed a reset",
 	[DRM_FTT_CAUSE_REMOVED] = "the card was removed",
 };
 

@@ -17,6 +17,7 @@
 #define FIRST_LONG_KEY	256
 
 /* cmd_*.c: each is called like main(), and has a row in the table in main.c. */
+int cmd_check(int argc, char **argv);
 int cmd_dump(int argc, char **argv);
 int cmd_elf(int argc, char **argv);
 int cmd_events(int argc, char **argv);
@@ -25,6 +26,13 @@ int cmd_op(int argc, char **argv);
 int cmd_reset(int argc, char **argv);
 int cmd_run(int argc, char **argv);
 int cmd_top(int argc, char **argv);
+
+/* Parts of cmd_dump.c and cmd_info.c that ftt check uses too. */
+struct card;
+
+void discard_own_dumps(void);
+char *firmware_version(u32 version);
+struct json_object *card_json(const struct card *card);
 
 /* text.c */
 char *printable(const char *text, size_t length);
@@ -36,6 +44,17 @@ void *need(void *allocated);
 /* The lock holds back any other thread that fails meanwhile. */
 #define die(...)	do { flockfile(stderr); say(__VA_ARGS__); exit(EXIT_FAILURE); } while (0)
 
+/* In a function like printf(), its arguments as an allocated string. */
+#define FORMAT_REST(fmt) ({			\
+	va_list args_;				\
+	char *text_;				\
+						\
+	va_start(args_, fmt);			\
+	text_ = format_list(fmt, args_);	\
+	va_end(args_);				\
+	text_;					\
+})
+
 /* A fixed-size field that need not end in a NUL. */
 #define PRINTABLE(field) printable(field, strnlen(field, sizeof(field)))
 
@@ -46,6 +65,7 @@ struct json_object;
 error_t parse_json(int key, char *arg, struct argp_state *state);
 void add_text(struct json_object *object, const char *key, char *text);
 void add_number(struct json_object *object, const char *key, u64 value);
+void add_real(struct json_object *object, const char *key, double value);
 void print_json(struct json_object *object, bool pretty);
 
 /* options.c */
@@ -58,7 +78,8 @@ struct job_options {
 extern int chosen_card;
 extern struct job_options job_options;
 extern const struct argp_child card_children[];		/* --card */
-extern const struct argp_child job_children[];		/* that, and job_options */
+extern const struct argp_child timeout_children[];	/* that, and --timeout-ms */
+extern const struct argp_child job_children[];		/* --card, and all job_options */
 
 #define usage_error(state, ...) \
 	do { say(__VA_ARGS__); argp_state_help(state, stderr, ARGP_HELP_STD_ERR); } while (0)
@@ -69,13 +90,17 @@ u32 parse_u32(struct argp_state *state, const char *option, const char *text, u3
 struct card {
 	int number;		/* of its node, or -1 if it has none */
 	char *name;		/* its node, or else its PCI address */
-	char *problem;		/* NULL if @info is valid */
-	struct drm_ftt_device_info info;
+	char *problem;		/* with its remedy, or NULL if the card can be used */
+	bool refused;		/* the driver is loaded, and its probe failed */
+	struct drm_ftt_device_info info;	/* zeros if the driver could not be asked */
 };
 
-size_t find_cards(struct card **cards);
+int tt_ping(int fd, struct drm_ftt_device_info *info, uint32_t size);
+size_t find_cards(struct card **cards, bool ping);
+char *explain_absence(void);
 void explain_no_card(const struct card *cards, size_t count);
 _Noreturn void die_without_card(void);
+void choose_only_card(void);
 int open_card(void);
 
 /* job.c */

@@ -131,15 +131,10 @@ void read_image(struct input *input)
 /* The first line of a file in sysfs or procfs, allocated; or NULL, with errno set. */
 char *read_line(const char *fmt, ...)
 {
-	char *path, *line = NULL;
-	va_list args;
-	FILE *file;
+	char *path = FORMAT_REST(fmt), *line = NULL;
+	FILE *file = fopen(path, "re");
 	int err;
 
-	va_start(args, fmt);
-	path = format_list(fmt, args);
-	va_end(args);
-	file = fopen(path, "re");
 	free(path);
 	if (!file)
 		return NULL;

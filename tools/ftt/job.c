@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes cores, runs an op on them as job_options says, and puts a failure into words. */
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
 #include "ftt.h"
 
 /* Exits with libtt's reason if a call failed. */
@@ -24,21 +27,20 @@ void lease_cores(int fd, struct tt_group *group, u32 cores)
 	check(err, "get cores");
 }
 
-static char *describe(const struct drm_ftt_fault *fault)
+static char *describe(const struct tt_group *group, const struct drm_ftt_fault *fault)
 {
 	const char *processor = ftt_processor_name(fault->processor);
+	struct stat node = {};
 
+	fstat(group->fd, &node);
 	switch (fault->cause) {
 	case DRM_FTT_CAUSE_KERNEL:
-		return format("the kernel returned %u (%#x) on core %u, %s",
-			      fault->code, fault->code, fault->core, processor);
-	case DRM_FTT_CAUSE_STACK:
-		return format("stack overflow on core %u, %s", fault->core, processor);
+		return format("accel%u: the kernel returned %u (%#x) on core %u, %s",
+			      minor(node.st_rdev), fault->code, fault->code, fault->core, processor);
 	case DRM_FTT_CAUSE_TIMEOUT:
-		return format("the job timed out on core %u, %s; 'sudo ftt dump' says more",
-			      fault->core, processor);
+		return format("%s; 'sudo ftt dump' says more", tt_error());
 	default:
-		return format("the job failed: %s", tt_error());
+		return format("%s", tt_error());
 	}
 }
 
@@ -57,6 +59,6 @@ char *run_op(const struct tt_group *group, const struct drm_ftt_op *op)
 
 	/* A submit also fails when an earlier job has, and only a wait says how. */
 	if (last && tt_wait(group, last, TT_FOREVER, &fault))
-		return describe(&fault);
+		return describe(group, &fault);
 	return err ? format("cannot submit the job: %s", tt_error()) : NULL;
 }

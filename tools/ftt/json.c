@@ -28,6 +28,15 @@ void add_number(json_object *object, const char *key, u64 value)
 	json_object_object_add(object, key, need(json_object_new_uint64(value)));
 }
 
+/* To six digits, which is more than any measurement has. */
+void add_real(json_object *object, const char *key, double value)
+{
+	char *text = format("%.6g", value);
+
+	json_object_object_add(object, key, need(json_object_new_double_s(value, text)));
+	free(text);
+}
+
 /* Takes over @object, which fills one line unless it is @pretty. */
 void print_json(json_object *object, bool pretty)
 {

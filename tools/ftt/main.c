@@ -8,6 +8,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "info", cmd_info, "List the cards" },
+	{ "check", cmd_check, "Check a card, step by step" },
 	{ "op", cmd_op, "Run a built-in op on .npy files" },
 	{ "elf", cmd_elf, "Check and describe a kernel image, without a card" },
 	{ "run", cmd_run, "Run a program" },

@@ -49,15 +49,25 @@ static const struct argp card_argp = {
 	.parser = parse,
 };
 
-static const struct argp job_argp = {
+static const struct argp timeout_argp = {
 	.options = (const struct argp_option[]){
-		{ "cores", KEY_CORES, "N", .doc = "Take N cores, rounded up to a rectangle" },
-		{ "repeat", KEY_REPEAT, "N", .doc = "Submit the job N times" },
 		{ "timeout-ms", KEY_TIMEOUT, "T", .doc = "Stop a job that runs for over T ms" },
 		{}
 	},
 	.parser = parse,
 };
 
+static const struct argp job_argp = {
+	.options = (const struct argp_option[]){
+		{ "cores", KEY_CORES, "N", .doc = "Take N cores, rounded up to a rectangle" },
+		{ "repeat", KEY_REPEAT, "N", .doc = "Submit the job N times" },
+		{}
+	},
+	.parser = parse,
+};
+
 const struct argp_child card_children[] = { { .argp = &card_argp }, {} };
-const struct argp_child job_children[] = { { .argp = &card_argp }, { .argp = &job_argp }, {} };
+const struct argp_child timeout_children[] = { { .argp = &card_argp }, { .argp = &timeout_argp }, {} };
+const struct argp_child job_children[] = {
+	{ .argp = &card_argp }, { .argp = &job_argp }, { .argp = &timeout_argp }, {}
+};

@@ -1,62 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Asks netlink and hwmon what the cards are doing. It opens no card, so it is no client. */
-#include <glob.h>
 #include <limits.h>
 #include <time.h>
 
 #include "sample.h"
+#include "sensors.h"
 
 static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
-
-static const struct {
-	const char *file;
-	double per_unit;
-	int decimals;
-	const char *unit;
-} sensors[] = {
-	{ "temp1_input", 1e3, 1, "C" },
-	{ "in0_input", 1e3, 2, "V" },
-	{ "curr1_input", 1e3, 0, "A" },
-	{ "power1_input", 1e6, 0, "W" },
-	{ "power2_input", 1e6, 0, "W board" },
-};
 
 struct update {
 	struct sample *now;
 	const struct sample *before;
 };
-
-static bool read_sensor(const char *pci, const char *name, long *value)
-{
-	char *pattern = format("/sys/bus/pci/devices/%s/hwmon/*/%s", pci, name);
-	FILE *file = NULL;
-	glob_t found;
-	bool read;
-
-	if (!glob(pattern, 0, NULL, &found)) {
-		file = fopen(found.gl_pathv[0], "re");
-		globfree(&found);
-	}
-	read = file && fscanf(file, "%ld", value) == 1;
-	if (file)
-		fclose(file);
-	free(pattern);
-	return read;
-}
-
-static char *read_sensors(const char *pci)
-{
-	size_t length;
-	char *text;
-	FILE *line = need(open_memstream(&text, &length));
-	long value;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sensors); i++)
-		if (read_sensor(pci, sensors[i].file, &value))
-			fprintf(line, "  %.*f %s", sensors[i].decimals, value / sensors[i].per_unit,
-				sensors[i].unit);
-	return need(fclose(line) ? NULL : text);
-}
 
 /* Gives a mark to the cores that an attribute names, and counts them. */
 static u32 mark_cores(struct card_sample *card, const struct nlattr *cores, char mark)
@@ -102,7 +57,7 @@ static int add_card(struct nl_msg *msg, void *arg)
 		.number = number_of(got.of[FOUNDRY_TT_A_CARD]),
 		.pci = text_of(got.of[FOUNDRY_TT_A_PCI]),
 		.board = text_of(got.of[FOUNDRY_TT_A_BOARD]),
-		.error = number_of(got.of[FOUNDRY_TT_A_ERROR]),
+		.state = number_of(got.of[FOUNDRY_TT_A_STATE]),
 		.width = number_of(got.of[FOUNDRY_TT_A_GRID_WIDTH]),
 		.height = number_of(got.of[FOUNDRY_TT_A_GRID_HEIGHT]),
 	};

@@ -37,7 +37,7 @@ struct card_sample {
 	char *pci;
 	char *board;
 	char *sensors;
-	int error;
+	u32 state;
 	u32 width;
 	u32 height;
 	char marks[MAX_CORES];

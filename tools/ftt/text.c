@@ -70,25 +70,14 @@ char *format_list(const char *fmt, va_list args)
 /* Like asprintf(), but it cannot fail. */
 char *format(const char *fmt, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, fmt);
-	text = format_list(fmt, args);
-	va_end(args);
-	return text;
+	return FORMAT_REST(fmt);
 }
 
 /* Prints one line to standard error. The values may be anything that a user can name. */
 void say(const char *fmt, ...)
 {
-	char *text, *safe;
-	va_list args;
+	char *text = FORMAT_REST(fmt), *safe = printable(text, strlen(text));
 
-	va_start(args, fmt);
-	text = format_list(fmt, args);
-	va_end(args);
-	safe = printable(text, strlen(text));
 	fflush(stdout);
 	fprintf(stderr, "ftt: %s\n", safe);
 	free(safe);

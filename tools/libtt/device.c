@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Finds and opens cards, and makes the calls that concern a card as a whole. */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -37,20 +38,22 @@ static int open_node(int card, int flags)
 	return err ?: fd;
 }
 
-static int open_answering(int card, int flags)
+/* Gives -EBUSY for a card that is being reset, unless the caller is @patient. */
+static int open_working(int card, int flags, bool patient)
 {
 	struct drm_ftt_device_info info;
 	int fd = open_node(card, flags);
-	int err = fd < 0 ? 0 : tt_query(fd, DRM_FTT_QUERY_DEVICE, 0, &info, sizeof(info));
+	int err = fd < 0 ? 0 : tt_ping(fd, &info, sizeof(info));
 
-	if (err)
-		close(fd);
-	return err ?: fd;
+	if (!err || (err == -EBUSY && patient))
+		return fd;
+	close(fd);
+	return err;
 }
 
 int tt_open(int card, int flags)
 {
-	int broken = -1;
+	int broken = -1, resetting = -1;
 
 	if (flags & ~O_NONBLOCK)
 		return tt_fail(-EINVAL, "open flags %#x, expected zero or O_NONBLOCK", flags);
@@ -58,16 +61,18 @@ int tt_open(int card, int flags)
 		return open_node(card, flags);
 
 	for (card = 0; card < TT_MAX_NODES; card++) {
-		int fd = open_answering(card, flags);
+		int fd = open_working(card, flags, false);
 
 		if (fd >= 0)
 			return fd;
+		if (resetting < 0 && fd == -EBUSY)
+			resetting = card;
 		if (broken < 0 && fd != -ENOENT && fd != -ENOTTY)
 			broken = card;
 	}
-	/* Later nodes have overwritten its reason, which says more than theirs. */
+	/* Later nodes have overwritten a broken card's reason, which says more than theirs. */
 	if (broken >= 0)
-		return open_answering(broken, flags);
+		return open_working(resetting >= 0 ? resetting : broken, flags, true);
 	return tt_fail(-ENOENT, "no card: /dev/accel holds no node of " DRIVER_NAME);
 }
 
@@ -78,6 +83,30 @@ int tt_query(int fd, enum drm_ftt_query_type type, uint32_t index, void *info, u
 	};
 
 	return tt_ioctl(fd, DRM_IOCTL_FTT_QUERY, &args);
+}
+
+int tt_ping(int fd, struct drm_ftt_device_info *info, uint32_t size)
+{
+	struct drm_ftt_device_info ours;
+	int err = tt_query(fd, DRM_FTT_QUERY_PING, 0, &ours, sizeof(ours));
+
+	if (err)
+		return err;
+	memcpy(memset(info, 0, size), &ours, size < sizeof(ours) ? size : sizeof(ours));
+	switch (ours.state) {
+	case DRM_FTT_STATE_READY:
+		return 0;
+	case DRM_FTT_STATE_RESETTING:
+		return tt_fail_on(fd, -EBUSY, "the chip is being reset: try again in a few seconds");
+	case DRM_FTT_STATE_ARC_SILENT:
+		return tt_fail_on(fd, -EIO,
+				  "the ARC, which runs its firmware, does not answer: run 'sudo ftt reset --card %d'",
+				  tt_card_number(fd));
+	default:
+		return tt_fail_on(fd, -EIO,
+				  "out of service: run 'sudo ftt reset --card %d', and if that fails, power-cycle the machine",
+				  tt_card_number(fd));
+	}
 }
 
 int tt_reset(int fd)

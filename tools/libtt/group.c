@@ -23,7 +23,7 @@ static int create(int fd, struct tt_group *group, struct drm_ftt_group_create ar
 	if (status == MAP_FAILED) {
 		err = -errno;
 		tt_destroy(fd, args.handle);
-		return tt_fail(err, "cannot map the group's status page: %s", strerror(-err));
+		return tt_fail_on(fd, err, "cannot map the group's status page: %s", strerror(-err));
 	}
 	*group = (struct tt_group){
 		.fd = fd,
@@ -143,9 +143,9 @@ int tt_read_event(int fd, struct drm_ftt_event *event, uint32_t size)
 	ssize_t length = read(fd, event, size);
 
 	if (length < 0)
-		return tt_fail(-errno, "cannot read an event: %m");
+		return tt_fail_on(fd, -errno, "cannot read an event: %m");
 	/* The DRM core hands over only whole events. */
 	if (!length)
-		return tt_fail(-EMSGSIZE, "the next event is longer than %u bytes", size);
+		return tt_fail_on(fd, -EMSGSIZE, "the next event is longer than %u bytes", size);
 	return 0;
 }

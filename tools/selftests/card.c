@@ -4,9 +4,14 @@
 
 #include "selftest.h"
 
+/* The first card, in any state. TT_ANY_CARD would touch it, and pass over it if it is broken. */
 int open_card(void)
 {
-	return OK(tt_open(TT_ANY_CARD, 0));
+	int fd = -ENOENT;
+
+	for (int card = 0; card < TT_MAX_NODES && fd < 0; card++)
+		fd = tt_open(card, 0);
+	return OK(fd);
 }
 
 struct drm_ftt_device_info card_info(int fd)

@@ -128,7 +128,7 @@ TEST(each_broken_rule_is_named_and_nothing_reaches_the_card, .needs = NEEDS_RIG)
 			memcpy((u8 *)&file + change->offset, &change->value, change->bytes);
 		}
 		REFUSED(load(fd, &file, sizeof(file), &program), EINVAL, cases[i].reason);
-		CHECK(!strncmp(tt_error(), "brisc: ", strlen("brisc: ")));
+		CHECK(strstr(tt_error(), ": brisc: "));
 	}
 	CHECK_EQ(sim_value("mmio", "writes"), writes);
 	check_runs(fd, &good, sizeof(good));

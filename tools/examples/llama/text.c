@@ -68,7 +68,7 @@ void *allocate(size_t count, size_t size)
 
 const char *map_file(const char *path, uint64_t *size)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK);
+	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NONBLOCK) : dup(STDIN_FILENO);
 	struct stat status;
 	void *data;
 

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, for_anyone,
-                   info, needs_model, simctl, unbound, until)
+from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, fault_on,
+                   for_anyone, info, needs_model, parameter, simctl, unbound, until)
 from harness import FTT, TOP, case, ftt, main, table
 
 BANK_BYTES = 0xFF000000
@@ -161,6 +161,36 @@ def one_unusable_card_does_not_hide_the_other() -> None:
         assert [card["pci"] for card in found["unusable"]] == [pci]
         multiply()
         ftt("--card=0", "info", status=1, says="no card 0")
+
+
+@table({
+    "out of service": ("reset-fails", "out-of-service", "out of service.*power-cycle"),
+    "with a silent ARC": ("arc-silent", "arc-silent", "the ARC.* does not answer"),
+})
+def a_broken_card_is_marked_and_passed_over(fault: str, state: str, says: str) -> None:
+    needs_model()
+    example = TOP / "build/examples/matmul"
+    with fault_on(0, fault):
+        if fault == "reset-fails":
+            with parameter("hw_timeout_ms", 100):
+                ftt("reset", "--card=0", status=1, says="accel0: ")
+        first = ftt("info").splitlines()[0]
+        assert re.match(f"/dev/accel/accel0: {says}", first), first
+        assert "sudo ftt reset --card 0" in first
+        found = info()
+        assert [(card["card"], card["state"]) for card in found["unusable"]] == [(0, state)]
+        assert [card["card"] for card in found["cards"]] == [1]
+        assert re.search(f"accel0 .*{says[:7]}", ftt("top"))
+        ftt("info", "--card=0", status=1, says=f"accel0: {says}")
+        multiply()
+        subprocess.check_output([example])
+        ftt("run", BRISC, FAIL_ON_CORE, "--arg=0", "--arg=7", status=1, says="accel1: .*returned 7")
+        ftt("run", BRISC, "--cores=999", status=1, says="accel1: .*999")
+        ftt("run", BRISC, "--card=0", status=1, says=f"accel0: {says}")
+        with unbound(1):
+            done = subprocess.run([example], capture_output=True, text=True)
+        assert done.returncode and re.search(f"accel0: {says}", done.stderr), done
+    assert not info()["unusable"]
 
 
 @case

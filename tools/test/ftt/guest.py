@@ -50,6 +50,28 @@ def unbound(card: int) -> Iterator[str]:
         (DRIVER / "bind").write_text(pci)
 
 
+@contextmanager
+def parameter(name: str, value: object) -> Iterator[None]:
+    path = Path("/sys/module/foundry_tt/parameters") / name
+    usual = path.read_text()
+    path.write_text(str(value))
+    try:
+        yield
+    finally:
+        path.write_text(usual)
+
+
+@contextmanager
+def fault_on(card: int, *words: object) -> Iterator[None]:
+    """The card is mended afterwards."""
+    simctl("--card", card, "fault", *words)
+    try:
+        yield
+    finally:
+        simctl("--card", card, "clear")
+        ftt("reset", "--card", card)
+
+
 def until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 60
     while not condition():

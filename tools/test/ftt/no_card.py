@@ -29,6 +29,7 @@ OP = ["op", "add", "a.npy", "b.npy", "-o", "c.npy"]
     "an argument past 32 bits": (["run", "--brisc", "k", "--arg", "0x100000000"], "4294967295"),
     "a negative argument": (["run", "--brisc", "k", "--arg", "-1"], "--arg takes"),
     "33 arguments": (["run", "--brisc", "k", *["--arg=1"] * 33], "limit is 32"),
+    "an unknown step": (["check", "--skip", "dram,frob"], "no step 'frob'"),
     "an unknown processor": (["elf", "k", "--as", "erisc"], "--as takes"),
 })
 def usage(words: list[str], says: str) -> None:
