@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Work that is taken away while the card is at it: by a kill, a destroy or a timeout. */
-#include <signal.h>
-#include <sys/wait.h>
-
-#include "fault.h"
+#include "share.h"
 
 #define KILLS		60
 #define QUEUED_JOBS	8
@@ -56,15 +53,6 @@ static void live_until_killed(void *arg)
 	EVENTUALLY(culprit.gate->reached);
 	*blocked = true;
 	tt_wait(&culprit.group, seqno, TT_FOREVER, NULL);
-}
-
-static void kill_and_reap(pid_t child)
-{
-	int status;
-
-	SYS(kill(child, SIGKILL));
-	SYS(waitpid(child, &status, 0));
-	CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
 static void await_as_before(int fd, const struct drm_ftt_device_info *before, long long pinned)

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <linux/pci_regs.h>
 
-#include "fault.h"
+#include "share.h"
 
 #define BYTES		(4 * KIB)
 
@@ -30,19 +30,6 @@ TEST(the_clock_is_fast_only_while_a_group_exists, .needs = NEEDS_MODEL)
 	CHECK_EQ(sim_value("stats", "aiclk"), idle);
 	new_group(open_card(), 1, 0);
 	CHECK_EQ(sim_value("stats", "aiclk"), busy);
-}
-
-/* Takes every device down and up again; gives zero or a negative errno. */
-static int suspend(void)
-{
-	int state = SYS(open("/sys/power/state", O_WRONLY)), err;
-
-	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
-	write_file("/sys/power/pm_test", "platform");
-	err = write(state, "freeze", strlen("freeze")) < 0 ? -errno : 0;
-	write_file("/sys/power/pm_test", "none");
-	close(state);
-	return err;
 }
 
 TEST(suspend_is_refused_while_a_group_exists, .needs = NEEDS_RIG)

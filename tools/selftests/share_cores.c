@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Clients that want more cores than there are. */
 #include <signal.h>
-#include <sys/mman.h>
 
-#include "fault.h"
+#include "share.h"
 
 #define WAITERS		4
 
@@ -47,20 +46,6 @@ static int dismiss(struct waiter *waiter)
 	waiter->leave = true;
 	join(waiter->pid);
 	return waiter->result;
-}
-
-/* Leases all but a few cores of one row. No mapping is left to keep the node's number in use. */
-static int crowd(u32 left)
-{
-	int fd = open_card();
-	struct drm_ftt_device_info info = card_info(fd);
-	struct tt_group groups[2];
-
-	OK(tt_group_create_shape(fd, &groups[0], info.grid_width, info.grid_height - 1, 0, 0));
-	OK(tt_group_create_shape(fd, &groups[1], info.grid_width - left, 1, 0, 0));
-	for (u32 i = 0; i < ARRAY_SIZE(groups); i++)
-		SYS(munmap((void *)groups[i].status, sizeof(struct drm_ftt_status)));
-	return fd;
 }
 
 TEST(a_refusal_says_how_many_are_free_and_waiters_go_in_turn)

@@ -4,6 +4,7 @@
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <linux/foundry_tt_netlink.h>
@@ -181,10 +182,13 @@ int crowd(u32 left)
 {
 	int fd = open_card();
 	struct drm_ftt_device_info info = card_info(fd);
-	struct tt_group group;
+	struct tt_group groups[2];
 
-	OK(tt_group_create_shape(fd, &group, info.grid_width, info.grid_height - 1, 0, 0));
-	OK(tt_group_create_shape(fd, &group, info.grid_width - left, 1, 0, 0));
+	OK(tt_group_create_shape(fd, &groups[0], info.grid_width, info.grid_height - 1, 0, 0));
+	OK(tt_group_create_shape(fd, &groups[1], info.grid_width - left, 1, 0, 0));
+	/* A mapping would keep the node's number from a card that is bound again. */
+	for (u32 i = 0; i < ARRAY_SIZE(groups); i++)
+		SYS(munmap((void *)groups[i].status, sizeof(struct drm_ftt_status)));
 	return fd;
 }
 

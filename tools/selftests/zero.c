@@ -2,31 +2,11 @@
 /* New memory reads as zero, whoever had it before and whoever scrubs it. */
 #include <foundry_tt/kernel_abi.h>
 
-#include "selftest.h"
+#include "share.h"
 
-#define DIRT		0xd1
 #define L1_BYTES	(FTT_CB_ARENA_BYTES - FTT_CB_MIN_BYTES)
 /* Large enough for a free core to take on. */
 #define LARGE_BYTES	(96 * MIB)
-
-static void check_reads(const struct tt_group *group, struct drm_ftt_operand from, u8 byte,
-			u64 bytes)
-{
-	u8 *got = download(group, from, bytes);
-
-	CHECK_FILLED(got, byte, bytes);
-	free(got);
-}
-
-static u32 peek(u32 bank, u64 address)
-{
-	return simctl_value(sim("dram-peek %u %llu", bank, address), "value");
-}
-
-static void soil(u32 bank, u64 address, u64 bytes)
-{
-	sim("dram-fill %u %llu %llu %u", bank, address, bytes, DIRT);
-}
 
 TEST(a_second_client_reads_only_zeros_at_the_same_addresses)
 {
@@ -171,18 +151,6 @@ static u64 submit_fill(const struct tt_group *group, const struct tt_buffer *buf
 
 	OK(tt_submit_ops(group, TT_ARRAY(&op, 1), NULL, &seqno));
 	return seqno;
-}
-
-static struct tt_buffer soiled_buffer(const struct tt_group *group, u64 bytes)
-{
-	struct tt_buffer buffer = new_buffer(group->fd, bytes, DRM_FTT_PLACE_BANK, 0);
-
-	OK(EXECUTE(group, tt_op_fill(tt_at(&buffer, 0), REPEATED(DIRT), bytes)));
-	OK(tt_buffer_close(group->fd, &buffer));
-	card_info(group->fd);
-	buffer = new_buffer(group->fd, bytes, DRM_FTT_PLACE_BANK, 0);
-	CHECK_EQ(buffer.offset, 0);
-	return buffer;
 }
 
 TEST(two_groups_may_be_the_first_to_use_a_buffer, .needs = NEEDS_RIG)
