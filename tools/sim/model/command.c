@@ -84,6 +84,12 @@ static int set_lenient(struct call *call)
 	return 0;
 }
 
+static int throttle(struct call *call)
+{
+	tiles_throttle(call->number[0]);
+	return 0;
+}
+
 static int wedge_noc(struct call *call)
 {
 	chip.wedged = true;
@@ -211,6 +217,7 @@ static int clear_faults(struct call *call)
 {
 	arc_faults = (struct arc_faults){};
 	chip.wedged = false;
+	tiles_throttle(false);
 	chip.arc_dead = false;
 	chip.hung_coord = 0;
 	for_each_tile(tile) {
@@ -367,6 +374,7 @@ static const struct command {
 	{ "gddr-ports", set_ports, 1, false },
 	{ "power-cycle", power_cycle, 0, true },
 	{ "lenient", set_lenient, TEXT, false },
+	{ "throttle", throttle, 1, true },
 	{ "fault noc-wedge", wedge_noc, 0, true },
 	{ "fault arc-silent", silence_arc, 0, false },
 	{ "fault arc-dead", kill_arc, 0, true },

@@ -26,11 +26,11 @@
 #define HALF			MASK(15, 0)
 #define PACKER			BIT(UNIT_PACK)
 
-#define UNPACKER_WORDS(n, mode_bits) \
+#define UNPACKER_WORDS(n, mode_bits, plain_bits) \
 	[CONFIG_TILE + (n) * UNPACKER_STRIDE] = { MASK(31, 16) | MASK(4, 0), BIT(n) }, \
 	[CONFIG_TILE_DIMS + (n) * UNPACKER_STRIDE] = { MASK(23, 16) | MASK(7, 0), BIT(n) }, \
 	[CONFIG_UNPACK_MODE + (n) * UNPACKER_STRIDE] = { MASK(5, 0) | (mode_bits), BIT(n) }, \
-	[CONFIG_UNPACK_PLAIN + (n) * UNPACKER_STRIDE] = { MASK(3, 0), BIT(n) }, \
+	[CONFIG_UNPACK_PLAIN + (n) * UNPACKER_STRIDE] = { MASK(3, 0) | (plain_bits), BIT(n) }, \
 	[CONFIG_UNPACK_ADDRESS + (n) * UNPACKER_STRIDE] = { WHOLE, BIT(n) }
 
 /* The bits whose meaning is modelled, and the units that use them. Any other must be zero. */
@@ -38,7 +38,8 @@ static const struct {
 	u32 bits, users;
 } shared_words[CONFIG_WORDS] = {
 	[CONFIG_ALU] = { MASK(30, 17), PACKER | BIT(UNIT_MATRIX) | BIT(UNIT_VECTOR) },
-	[CONFIG_RELU] = { RELU_ON, PACKER },
+	[CONFIG_RELU] = { RELU_ON | SOURCES_KEEP_DENORMALS, PACKER | BIT(UNIT_MATRIX) },
+	[CONFIG_PACK_SECTIONS] = { MASK(31, 16), PACKER },
 	[CONFIG_SCRUBBER] = { MASK(13, 0) },
 	[CONFIG_PACK_ACCUMULATE] = { PACK_ACCUMULATES, PACKER },
 	[CONFIG_PACK_XY_STRIDES] = { WHOLE, PACKER },
@@ -52,12 +53,13 @@ static const struct {
 	[CONFIG_SRCA_ADDRESS] = { WHOLE, BIT(UNIT_UNPACK0) },
 	[CONFIG_SRCA_X_DIM] = { WHOLE, BIT(UNIT_UNPACK0) },
 	[CONFIG_INVALIDATE] = { MASK(CORES - 1, 0) },
-	UNPACKER_WORDS(UNIT_UNPACK0, BIT(8)),
-	UNPACKER_WORDS(UNIT_UNPACK1, 0),
+	UNPACKER_WORDS(UNIT_UNPACK0, BIT(8), UNPACK_TO_DST),
+	UNPACKER_WORDS(UNIT_UNPACK1, 0, 0),
 };
 
 static const u16 thread_word_bits[THREAD_WORDS] = {
 	[THREAD_DST] = MASK(11, 0),
+	[THREAD_SRCA_FORMAT_GIVEN] = BIT(0),
 	[THREAD_SRCA_SET] = BIT(2),
 	[THREAD_SRC_MODES ... THREAD_SRC_MODES + 7] = HALF,
 	[THREAD_DST_MODES ... THREAD_DST_MODES + 7] = HALF,

@@ -25,11 +25,12 @@
 #define COLUMNS			16
 #define SRC_ROWS		64
 #define DST_ROWS		512
+#define DST_ADDRESSES		1024
 #define BLOCK_ROWS		8
 #define LREGS			16
 #define LANES			32
 #define PACK_ROWS		4
-#define PACKS_IN_FLIGHT		8
+#define PACKS_IN_FLIGHT		32
 #define CURSOR_Y_LIMIT		BIT(13)
 #define CURSOR_Z_LIMIT		BIT(8)
 /* Tiles are addressed in units of this many bytes, less one. */
@@ -38,14 +39,15 @@
 #define OPCODE			MASK(31, 24)
 
 enum {
-	MOP = 0x01, NOP = 0x02, REPLAY = 0x04, ZEROACC = 0x10, MVMUL = 0x26, ELWMUL = 0x27,
-	ELWADD = 0x28, SETRWC = 0x37, PACR = 0x41, UNPACR = 0x42, SETDMAREG = 0x45,
-	UNPACR_NOP = 0x43, SFPCONFIG = 0x91,
-	SETADCXY = 0x51, SETADCZW = 0x54, ADDDMAREG = 0x58, SETADCXX = 0x5E, SFPLOAD = 0x70,
-	SFPLOADI = 0x71, SFPSTORE = 0x72, SFPIADD = 0x79, SFPSHFT = 0x7A, SFPMOV = 0x7C,
-	SFPAND = 0x7E, SFPMAD = 0x84, SFPENCC = 0x8A, SFPTRANSP = 0x8C, SFPNOP = 0x8F,
-	SFPSWAP = 0x92, SFPSHFT2 = 0x94, STALLWAIT = 0xA2, SEMINIT = 0xA3, SEMPOST = 0xA4,
-	SEMGET = 0xA5, SEMWAIT = 0xA6, WRCFG = 0xB0, SETC16 = 0xB2,
+	MOP = 0x01, NOP = 0x02, REPLAY = 0x04, MOVD2A = 0x08, MOVD2B = 0x0A, ZEROACC = 0x10,
+	MOVA2D = 0x12, MVMUL = 0x26, ELWMUL = 0x27, ELWADD = 0x28, SETRWC = 0x37, PACR = 0x41,
+	UNPACR = 0x42, UNPACR_NOP = 0x43, SETDMAREG = 0x45, SETADCXY = 0x51, SETADCZW = 0x54,
+	ADDDMAREG = 0x58, SETADCXX = 0x5E, SFPLOAD = 0x70, SFPLOADI = 0x71, SFPSTORE = 0x72,
+	SFPDIVP2 = 0x76, SFPIADD = 0x79, SFPSHFT = 0x7A, SFPSETCC = 0x7B, SFPMOV = 0x7C,
+	SFPAND = 0x7E, SFPSETEXP = 0x82, SFPSETMAN = 0x83, SFPMAD = 0x84, SFPSETSGN = 0x89,
+	SFPENCC = 0x8A, SFPCOMPC = 0x8B, SFPTRANSP = 0x8C, SFPNOP = 0x8F, SFPCONFIG = 0x91,
+	SFPSWAP = 0x92, SFPSHFT2 = 0x94, SFPGT = 0x97, STALLWAIT = 0xA2, SEMINIT = 0xA3,
+	SEMPOST = 0xA4, SEMGET = 0xA5, SEMWAIT = 0xA6, WRCFG = 0xB0, SETC16 = 0xB2,
 };
 
 enum unit {
@@ -56,7 +58,23 @@ enum unit {
 #define TRACED_UNITS (UNIT_VECTOR + 1)
 
 enum { SRC_A, SRC_B, SRCS };
-enum { FORMAT_BF16 = 5, FORMAT_BFP8 = 6, FORMAT_BFP4 = 7 };
+enum {
+	FORMAT_FP32 = 0, FORMAT_TF32 = 4, FORMAT_BF16 = 5, FORMAT_BFP8 = 6, FORMAT_BFP4 = 7,
+	FORMAT_INT16 = 9,
+};
+
+#define DATUMS_PER_EXPONENT	16
+
+static inline u32 format_bits(u32 format)
+{
+	return format == FORMAT_FP32 ? 32 : format == FORMAT_BFP8 ? 8 :
+	       format == FORMAT_BFP4 ? 4 : 16;
+}
+
+static inline bool format_is_block(u32 format)
+{
+	return format == FORMAT_BFP8 || format == FORMAT_BFP4;
+}
 
 /* The shared configuration words. Unpacker 1's lie UNPACKER_STRIDE above unpacker 0's. */
 enum {
@@ -65,20 +83,24 @@ enum {
 	CONFIG_TILE = 64, CONFIG_TILE_DIMS = 65, CONFIG_PACK_ADDRESS = 69, CONFIG_PACK_FORMAT = 70,
 	CONFIG_UNPACK_MODE = 72, CONFIG_UNPACK_PLAIN = 73, CONFIG_UNPACK_ADDRESS = 76,
 	CONFIG_SRCA_ADDRESS = 84, CONFIG_SRCA_X_DIM = 86, CONFIG_PACK_DST = 180,
-	CONFIG_RELU = 2, CONFIG_SCRUBBER = 3, CONFIG_PACK_ACCUMULATE = 71,
+	CONFIG_RELU = 2, CONFIG_SCRUBBER = 3, CONFIG_PACK_SECTIONS = 68,
+	CONFIG_PACK_ACCUMULATE = 71,
 	CONFIG_INVALIDATE = 185, UNPACKER_STRIDE = 48,
 };
 
+#define ALU_SRCA_FORMAT		MASK(20, 17)
 #define ALU_PACK_FORMAT		MASK(28, 25)
 #define ALU_MATRIX_FP32		BIT(29)
 #define ALU_VECTOR_FP32		BIT(30)
+#define SOURCES_KEEP_DENORMALS	BIT(0)		/* in the same word as ReLU */
+#define UNPACK_TO_DST		BIT(4)
 #define RELU_ON			BIT(2)
 #define PACK_ACCUMULATES	BIT(19)
 
 /* The words of each thread. */
 enum {
-	THREAD_BANK = 0, THREAD_DST = 1, THREAD_SRCA_SET = 5, THREAD_SRC_MODES = 12,
-	THREAD_DST_MODES = 28, THREAD_PACK_MODES = 37, THREAD_CONTEXT = 41,
+	THREAD_BANK = 0, THREAD_DST = 1, THREAD_SRCA_FORMAT_GIVEN = 2, THREAD_SRCA_SET = 5,
+	THREAD_SRC_MODES = 12, THREAD_DST_MODES = 28, THREAD_PACK_MODES = 37, THREAD_CONTEXT = 41,
 };
 
 #define FLOAT_SIGN		BIT(31)
@@ -167,20 +189,25 @@ struct unpacker {
 	u32 filling, in_use;
 	/* The UNPACR under way. */
 	u32 format, exponents, data, first, count, row;
-	bool transpose, hand_over;
+	bool transpose, hand_over, to_dst;
 };
 
 struct packer {
 	struct event event;
 	u64 free;
 	bool mid_tile;
-	u32 address;
+	u32 address, exponents_address;
 	u32 started, finished;
-	struct {
+	struct pack_write {
 		u64 time;
-		u32 address;
+		u32 address, exponents_address, format;
 		bool accumulates;
-		u16 row[PACK_ROWS][COLUMNS];
+		u8 exponent[PACK_ROWS];
+		union {
+			u32 word[PACK_ROWS * COLUMNS];
+			u16 half[PACK_ROWS * COLUMNS];
+			u8 byte[PACK_ROWS * COLUMNS];
+		};
 	} write[PACKS_IN_FLIGHT];
 };
 
@@ -206,6 +233,7 @@ struct coproc {
 	u32 config[CONFIG_WORDS];
 	u32 stuck_word, stuck_bits;	/* an injected fault: no write clears these */
 	bool dirty;		/* it may hold values whose effect is not modelled */
+	u32 matrix_last;	/* the opcode of its last instruction */
 	u64 matrix_free, l1_port_free;
 	struct track track[TRACED_UNITS];
 	struct packer packer;
@@ -287,6 +315,7 @@ void counter_step(struct counter *counter, u32 step, bool from_mark, bool clear,
 void unpacker_init(struct unpacker *unpacker, struct coproc *coproc);
 void unpacker_hand_over(struct unpacker *unpacker);
 void unpacker_reset_banks(struct unpacker *unpacker);
+void src_bank_changed(struct src_bank *bank);
 bool execute_unpacr(struct thread *thread, u32 word);
 bool execute_unpacr_nop(struct thread *thread, u32 word);
 
@@ -296,11 +325,15 @@ bool execute_pacr(struct thread *thread, u32 word);
 
 /* matrix.c */
 bool execute_arithmetic(struct thread *thread, u32 word);
+bool execute_mova2d(struct thread *thread, u32 word);
+bool execute_move_from_dst(struct thread *thread, u32 word);
 bool execute_zeroacc(struct thread *thread, u32 word);
 bool execute_setrwc(struct thread *thread, u32 word);
 bool matrix_is_private(const struct thread *thread, u32 word);
 void matrix_step_rows(struct thread *thread, u32 mode);
 u32 dst_locate(u32 row);
+u32 dst_to_stored(u32 value);
+u32 dst_from_stored(u32 bits);
 
 /* vector.c */
 void vector_power_on(struct vector_unit *vector);

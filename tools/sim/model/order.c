@@ -7,7 +7,7 @@
  */
 #include "tile.h"
 
-#define DST_USERS	(BIT(UNIT_PACK) | BIT(UNIT_MATRIX) | BIT(UNIT_VECTOR))
+#define DST_USERS	(BIT(UNIT_UNPACK0) | BIT(UNIT_PACK) | BIT(UNIT_MATRIX) | BIT(UNIT_VECTOR))
 
 _Static_assert(DST_ROWS / BLOCK_ROWS <= 64 && GPRS <= 64, "a bit for each fits a word");
 
@@ -50,6 +50,7 @@ bool order_uses_dst(const struct thread *thread)
 struct dst_block *dst_use(struct thread *thread, enum unit unit, u32 row)
 {
 	static const char *const complaints[TRACED_UNITS] = {
+		[UNIT_UNPACK0] = "the unpacker may still be writing those rows of Dst; STALLWAIT",
 		[UNIT_PACK] = "the packer may still be reading those rows of Dst; STALLWAIT",
 		[UNIT_MATRIX] = "the matrix unit may still be writing those rows of Dst; STALLWAIT",
 		[UNIT_VECTOR] = "the vector unit may still be using those rows of Dst; STALLWAIT",

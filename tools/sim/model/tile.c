@@ -6,6 +6,7 @@
 
 #include "tile.h"
 
+#define THROTTLE_WORD		0x10
 #define FEATURES_OFF		0xFFB12068
 #define SOFT_RESET		0xFFB121B0
 #define WALL_CLOCK		0xFFB121F0
@@ -72,6 +73,18 @@ static void tile_init(struct tile *tile, struct place place, u32 x, int l1_file)
 	tile_by_place[place.x][place.y] = tile;
 }
 
+/* The card's firmware writes every L1 a count of its changes of mind, which is odd to slow down. */
+void tiles_throttle(bool slow)
+{
+	static u32 changes;
+
+	changes += changes % 2 != slow;
+	for_each_tile(tile) {
+		memcpy(tile->l1 + THROTTLE_WORD, &changes, sizeof(changes));
+		tile_changed(tile);
+	}
+}
+
 void tiles_reset(void)
 {
 	int l1_file = power_on_l1();
@@ -91,6 +104,7 @@ void tiles_reset(void)
 			tile_init(tiles_end++, (struct place){ raw_x, y }, x, l1_file);
 	}
 	close(l1_file);
+	tiles_throttle(false);
 }
 
 /* Brings the counts and the trace up to the present. */

@@ -35,6 +35,7 @@ extern struct tile *tile_by_place[GRID_WIDTH][GRID_HEIGHT];
 #define for_each_tile(t) for (struct tile *t = tiles; t < tiles_end; t++)
 
 void tiles_reset(void);
+void tiles_throttle(bool slow);
 void tiles_end_spans(void);
 void tile_changed(struct tile *tile);
 void tile_kill(struct tile *tile);

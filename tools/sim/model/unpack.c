@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The two unpackers, which bring bf16 and block-float tiles from L1 into SrcA and SrcB. */
+/* The two unpackers, which bring tiles from L1 into SrcA and SrcB, or in fp32 into Dst. */
 #include "tile.h"
 #include "timing.h"
 
@@ -24,16 +24,15 @@
 
 #define SRCA_ROW_0		64
 #define SLOWEST_BYTES_PER_CLOCK	16
-#define DATUMS_PER_EXPONENT	16
 #define BFP_SIGN		BIT(7)
 #define BFP_MAGNITUDE		MASK(6, 0)
 #define ROWS_PER_EFFORT		4
 
-static u64 stamps;
-
-static u32 datum_bits(u32 format)
+void src_bank_changed(struct src_bank *bank)
 {
-	return format == FORMAT_BF16 ? 16 : format == FORMAT_BFP8 ? 8 : 4;
+	static u64 stamps;
+
+	bank->stamp = ++stamps;
 }
 
 /* As on silicon, minus zero is minus infinity and an exponent that is too small wraps. */
@@ -76,9 +75,21 @@ void unpacker_reset_banks(struct unpacker *unpacker)
 	issue_retry_stalled(unpacker->coproc);
 }
 
-static void finish(struct event *event)
+static void fill_dst(const struct unpacker *u)
 {
-	struct unpacker *u = container_of(event, struct unpacker, event);
+	struct coproc *coproc = u->coproc;
+	const u8 *from = coproc->tile->l1 + u->data + u->first * sizeof(u32);
+
+	for (u32 i = 0; i < u->count / COLUMNS; i++, from += COLUMNS * sizeof(u32)) {
+		u32 row = dst_locate(u->row + i);
+
+		memcpy(coproc->dst[row / BLOCK_ROWS].row[row % BLOCK_ROWS], from, COLUMNS * sizeof(u32));
+		coproc->cleared[row / BLOCK_ROWS] &= ~BIT(row % BLOCK_ROWS);
+	}
+}
+
+static void fill_bank(struct unpacker *u)
+{
 	struct src_bank *bank = &u->bank[u->filling];
 
 	for (u32 i = 0; i < u->count / COLUMNS; i++) {
@@ -89,8 +100,18 @@ static void finish(struct event *event)
 		for (u32 column = 0; u->transpose && column < COLUMNS; column++)
 			bank->row[to - to % COLUMNS + column][to % COLUMNS] = row[column];
 	}
+	src_bank_changed(bank);
+}
+
+static void finish(struct event *event)
+{
+	struct unpacker *u = container_of(event, struct unpacker, event);
+
+	if (u->to_dst)
+		fill_dst(u);
+	else
+		fill_bank(u);
 	effort += u->count / COLUMNS / ROWS_PER_EFFORT;
-	bank->stamp = ++stamps;
 	if (u->hand_over)
 		unpacker_hand_over(u);
 	issue_retry_stalled(u->coproc);
@@ -119,20 +140,24 @@ static const char *plan(struct unpacker *u, struct thread *thread, u32 src, cons
 		   x_dim * (in[AXIS_Y].at + y_dim * (in[AXIS_Z].at + z_dim * in[AXIS_W].at));
 	u->count = thread->cursor[src].channel[1][AXIS_X].at - in[AXIS_X].at + 1;
 	u->row = to / COLUMNS;
+	u->to_dst = config[CONFIG_UNPACK_PLAIN] & UNPACK_TO_DST;
 	u->exponents = address;
-	if (u->format != FORMAT_BF16)
+	if (format_is_block(u->format))
 		address += roundup(howmany(x_dim * y_dim * z_dim, DATUMS_PER_EXPONENT),
 				   TILE_ADDRESS_UNIT);
 	u->data = address;
 
-	if (u->format < FORMAT_BF16 || u->format > FORMAT_BFP4 ||
-	    u->format != field(config[CONFIG_UNPACK_MODE], MODE_FORMAT))
-		return "the formats must be equal, and bf16, Bfp8_b or Bfp4_b";
-	if (!(config[CONFIG_UNPACK_PLAIN] & 1) || !thread->word[THREAD_SRCA_SET])
-		return "compression must be off, and SrcA's row taken from its address";
-	if (u->count > SRC_ROWS * COLUMNS || u->row >= SRC_ROWS || (u->count | to) % COLUMNS)
+	if (u->format != field(config[CONFIG_UNPACK_MODE], MODE_FORMAT) ||
+	    (u->to_dst ? u->format != FORMAT_FP32 : u->format < FORMAT_BF16 || u->format > FORMAT_BFP4))
+		return "the formats must be equal: fp32 for Dst, or else bf16, Bfp8_b or Bfp4_b";
+	if (!(config[CONFIG_UNPACK_PLAIN] & 1) || !thread->word[THREAD_SRCA_SET] != u->to_dst)
+		return "compression must be off, and SrcA's row, but not Dst's, taken from its address";
+	if (u->to_dst && (u->transpose || u->hand_over))
+		return "unpacking to Dst can neither transpose nor hand over a bank";
+	if (u->count > SRC_ROWS * COLUMNS || u->row >= (u->to_dst ? DST_ADDRESSES : SRC_ROWS) ||
+	    (u->count | to) % COLUMNS)
 		return "it does not write whole rows of a bank";
-	if (!within(address, howmany(((u64)u->first + u->count) * datum_bits(u->format), NBBY), 0,
+	if (!within(address, howmany(((u64)u->first + u->count) * format_bits(u->format), NBBY), 0,
 		    L1_BYTES))
 		return "it reads outside L1";
 	return NULL;
@@ -164,15 +189,17 @@ bool execute_unpacr(struct thread *thread, u32 word)
 	if (thread->stalled)
 		return false;
 	config = config_for(thread, src) + src * UNPACKER_STRIDE;
+	u->hand_over = word & UNPACR_HAND_OVER;
 	wrong = plan(u, thread, src, config);
 	if (wrong)
 		return issue_refuse(thread, wrong);
-	u->hand_over = word & UNPACR_HAND_OVER;
+	for (u32 i = 0; u->to_dst && i < u->count / COLUMNS; i++)
+		dst_use(thread, UNIT_UNPACK0, dst_locate(u->row + i));
 	step_cursor(&thread->cursor[src], field(word, UNPACR_STEPS));
 
 	/* The two share their bandwidth from L1. */
-	bytes = u->count * datum_bits(u->format) / NBBY +
-		(u->format == FORMAT_BF16 ? 0 : u->count / DATUMS_PER_EXPONENT);
+	bytes = u->count * format_bits(u->format) / NBBY +
+		(format_is_block(u->format) ? u->count / DATUMS_PER_EXPONENT : 0);
 	throttle = SLOWEST_BYTES_PER_CLOCK << field(config[CONFIG_UNPACK_MODE], MODE_THROTTLE);
 	coproc->l1_port_free = later(coproc->l1_port_free, start) +
 			       howmany(bytes, UNPACK_BYTES_PER_CLOCK);
@@ -194,7 +221,7 @@ bool execute_unpacr_nop(struct thread *thread, u32 word)
 	if (thread->stalled)
 		return false;
 	memset(bank->row, 0, sizeof(bank->row));
-	bank->stamp = ++stamps;
+	src_bank_changed(bank);
 	unpacker_hand_over(u);
 	issue_retry_stalled(thread->coproc);
 	return true;

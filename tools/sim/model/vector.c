@@ -19,7 +19,7 @@
 #define VA			MASK(19, 16)
 #define IMMEDIATE		MASK(23, 12)
 
-enum { FORMAT_CONFIGURED = 0, FORMAT_FP32 = 3, FORMAT_INT32 = 4 };
+enum { MOVE_CONFIGURED = 0, MOVE_FP32 = 3, MOVE_INT32 = 4, MOVE_RAW = 7 };
 enum { LOADI_BF16 = 0, LOADI_UNSIGNED = 2, LOADI_SIGNED = 4, LOADI_HIGH = 8, LOADI_LOW = 10 };
 enum { IADD_IMMEDIATE = 1, IADD_SUBTRACT = 2, IADD_KEEP_FLAGS = 4, IADD_FLAG_IF_POSITIVE = 8 };
 enum { SHFT_IMMEDIATE = 1, SHFT_ARITHMETIC = 2, SHFT_FROM_VC = 4 };
@@ -29,6 +29,10 @@ enum { AND_FROM_VB = 1 };
 enum { SWAP_ALWAYS = 0, SWAP_MIN_TO_VD = 1, SWAP_MAX_TO_VD = 9 };
 enum { ENCC_KEEP = 0, ENCC_IMMEDIATE = 10, ENCC_USE = 1, ENCC_FLAGS = 2 };
 enum { SHFT2_ROTATE = 3 };
+enum { DIVP2_ADD = 1 };
+enum { SET_FROM_VD = 0, SET_FROM_IMMEDIATE = 1 };
+enum { SETCC_NEGATIVE = 0, SETCC_ZERO = 6 };
+enum { GT_SETS_FLAGS = 1 };
 enum { SFPCONFIG_IMMEDIATE = 1, SFPCONFIG_MINUS_ONE = 11, SFPCONFIG_LANES = 15 };
 
 #define WRITABLE_LREGS		8
@@ -40,8 +44,8 @@ enum { SFPCONFIG_IMMEDIATE = 1, SFPCONFIG_MINUS_ONE = 11, SFPCONFIG_LANES = 15 }
 
 /* The modifiers or formats that are modelled, as a bit for each value. */
 static const u16 known_modifiers[256] = {
-	[SFPLOAD] = BIT(FORMAT_CONFIGURED) | BIT(FORMAT_FP32) | BIT(FORMAT_INT32),
-	[SFPSTORE] = BIT(FORMAT_CONFIGURED) | BIT(FORMAT_FP32) | BIT(FORMAT_INT32),
+	[SFPLOAD] = BIT(MOVE_CONFIGURED) | BIT(MOVE_FP32) | BIT(MOVE_INT32),
+	[SFPSTORE] = BIT(MOVE_CONFIGURED) | BIT(MOVE_FP32) | BIT(MOVE_INT32) | BIT(MOVE_RAW),
 	[SFPLOADI] = BIT(LOADI_BF16) | BIT(LOADI_UNSIGNED) | BIT(LOADI_SIGNED) | BIT(LOADI_HIGH) |
 		     BIT(LOADI_LOW),
 	[SFPIADD] = MASK(2, 0) | MASK(6, 4) | MASK(10, 8),
@@ -54,6 +58,13 @@ static const u16 known_modifiers[256] = {
 	[SFPNOP] = BIT(0),
 	[SFPSWAP] = BIT(SWAP_ALWAYS) | BIT(SWAP_MIN_TO_VD) | BIT(SWAP_MAX_TO_VD),
 	[SFPSHFT2] = BIT(SHFT2_ROTATE),
+	[SFPDIVP2] = BIT(DIVP2_ADD),
+	[SFPSETEXP] = BIT(SET_FROM_IMMEDIATE),
+	[SFPSETMAN] = BIT(SET_FROM_IMMEDIATE),
+	[SFPSETSGN] = BIT(SET_FROM_VD) | BIT(SET_FROM_IMMEDIATE),
+	[SFPSETCC] = BIT(SETCC_NEGATIVE) | BIT(SETCC_ZERO),
+	[SFPGT] = BIT(GT_SETS_FLAGS),
+	[SFPCOMPC] = BIT(0),
 };
 
 struct operation {
@@ -104,7 +115,17 @@ static void find_reads(const struct operation *op, u32 *noticed, u32 *missed)
 		*missed = op->modifier & SHFT_FROM_VC ? 0 : vd;
 		break;
 	case SFPMOV:
+	case SFPDIVP2:
+	case SFPSETEXP:
+	case SFPSETMAN:
+	case SFPSETCC:
 		*noticed = vc;
+		break;
+	case SFPSETSGN:
+		*noticed = op->modifier == SET_FROM_VD ? vc | vd : vc;
+		break;
+	case SFPGT:
+		*noticed = vc | vd;
 		break;
 	case SFPAND:
 		*noticed = vc | vd;
@@ -134,7 +155,7 @@ static void move(struct thread *thread, const struct operation *op)
 	u8 *cleared = &thread->coproc->cleared[row / BLOCK_ROWS];
 	u32 *lreg = thread->coproc->vector.lreg[op->vd];
 
-	if (op->modifier == FORMAT_CONFIGURED &&
+	if (op->modifier == MOVE_CONFIGURED &&
 	    !(config_for(thread, UNIT_VECTOR)[CONFIG_ALU] & ALU_VECTOR_FP32))
 		issue_refuse(thread, "only a 32-bit Dst is modelled");
 	for (u32 i = first; i < first + LANE_ROWS; i++) {
@@ -151,7 +172,9 @@ static void move(struct thread *thread, const struct operation *op)
 
 		if (op->opcode == SFPLOAD)
 			lreg[lane] = *datum;
-		else if (op->modifier == FORMAT_INT32 || lreg[lane] & FLOAT_EXPONENT)
+		else if (op->modifier == MOVE_RAW)
+			*datum = dst_from_stored(lreg[lane]);
+		else if (op->modifier == MOVE_INT32 || lreg[lane] & FLOAT_EXPONENT)
 			*datum = lreg[lane];
 		else
 			*datum = lreg[lane] & FLOAT_SIGN;
@@ -183,6 +206,11 @@ static u32 shift(u32 value, s32 left, bool arithmetic)
 	return arithmetic ? (u32)((s32)value >> right) : value >> right;
 }
 
+static u32 with_exponent(u32 value, u8 exponent)
+{
+	return (value & ~FLOAT_EXPONENT) | exponent << FLOAT_FRACTION_BITS;
+}
+
 static u32 lane_result(const struct vector_unit *v, const struct operation *op, u32 lane)
 {
 	u32 d = v->lreg[op->vd][lane], c = v->lreg[op->vc][lane];
@@ -201,6 +229,15 @@ static u32 lane_result(const struct vector_unit *v, const struct operation *op, 
 		return mod & MOV_NEGATE ? c ^ FLOAT_SIGN : c;
 	case SFPAND:
 		return c & (mod & AND_FROM_VB ? b : d);
+	case SFPDIVP2:
+		return (c & FLOAT_EXPONENT) == FLOAT_EXPONENT ? c :
+		       with_exponent(c, field(c, FLOAT_EXPONENT) + immediate);
+	case SFPSETEXP:
+		return with_exponent(c, immediate);
+	case SFPSETMAN:
+		return (c & ~FLOAT_FRACTION) | field(op->word, IMMEDIATE) << 11;
+	case SFPSETSGN:
+		return (c & ~FLOAT_SIGN) | (mod == SET_FROM_VD ? d & FLOAT_SIGN : immediate << 31);
 	case SFPMAD:
 		return arith_multiply_add(mod & MAD_NEGATE_A ? a ^ FLOAT_SIGN : a, b,
 					  mod & MAD_NEGATE_C ? c ^ FLOAT_SIGN : c);
@@ -227,6 +264,27 @@ static void lanewise(struct vector_unit *v, const struct operation *op)
 static s32 rank(u32 value)
 {
 	return value & FLOAT_SIGN ? value ^ ~FLOAT_SIGN : value;
+}
+
+/* Lanes that are off stay off, except that SFPCOMPC exchanges the two sets. */
+static void test(struct thread *thread, const struct operation *op)
+{
+	struct vector_unit *v = &thread->coproc->vector;
+
+	if (!v->use_flags)
+		issue_refuse(thread, "setting the lanes' flags while they are unused is not modelled");
+	if (op->opcode == SFPCOMPC) {
+		v->flags = ~v->flags;
+		return;
+	}
+	for_each_lane(lane, op) {
+		u32 c = v->lreg[op->vc][lane];
+		bool holds = op->opcode == SFPGT ? rank(v->lreg[op->vd][lane]) > rank(c) :
+			     op->modifier == SETCC_ZERO ? !c : c >> 31;
+
+		if (!holds)
+			v->flags &= ~BIT(lane);
+	}
 }
 
 static void swap(struct vector_unit *v, const struct operation *op)
@@ -307,6 +365,8 @@ bool execute_vector(struct thread *thread, u32 word)
 		transpose(v, &op);
 	else if (op.opcode == SFPENCC)
 		enable_lanes(v, &op);
+	else if (op.opcode == SFPSETCC || op.opcode == SFPGT || op.opcode == SFPCOMPC)
+		test(thread, &op);
 	else if (op.opcode != SFPNOP)
 		lanewise(v, &op);
 
