@@ -245,8 +245,9 @@ static struct drm_ftt_op stage_input(struct array *array)
 			die("%s: element %llu is %f, which %s cannot hold",
 			    array->input.name, i, values[i], format_names[array->format]);
 
-	check(tt_tilize(array->host.data, array->format, values, array->rows, array->columns,
-			array->columns), "convert to tiles");
+	if (tt_tilize(array->host.data, array->format, values, array->rows, array->columns,
+		      array->columns))
+		die("%s: %s", array->input.name, tt_error());
 	free(values);
 	return tt_op_copy(tt_at(&array->card, 0), tt_at(&array->host, 0), array->host.size);
 }

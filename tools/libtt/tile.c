@@ -28,8 +28,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tiles are little-endi
 #define BFP4_BITS	3
 #define NIBBLE		4
 
-/* Below this, the unpacker's normalising shift wraps the exponent round to a huge one. */
-#define MIN_SHARED_EXPONENT 6
+/* Adding this to a float below 2^22 rounds it to a whole number, in the sum's low bits. */
+#define ROUNDER		0x1.8p23f
 
 static const uint32_t tile_bytes[] = {
 	[DRM_FTT_FORMAT_BF16] = 2 * DATUMS,
@@ -60,6 +60,14 @@ static float as_float(int32_t bits)
 	return value;
 }
 
+static int32_t as_bits(float value)
+{
+	int32_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return bits;
+}
+
 static void encode_bf16(union stored *tile, const union datums *in)
 {
 #pragma omp simd
@@ -81,47 +89,61 @@ static void decode_bf16(union datums *out, const union stored *tile)
 		out->bits[i] = (uint32_t)tile->bf16[i] << BF16_SHIFT;
 }
 
-/* Returns the shared exponent. Each code is a sign above @width bits of magnitude. */
+/* The exponent field of a magnitude once it is rounded to @width bits. A tie always carries. */
+static inline uint32_t rounded_exponent(int32_t magnitude, int width)
+{
+	return ((uint32_t)magnitude + (1 << (FRACTION_BITS - width))) >> FRACTION_BITS;
+}
+
+/*
+ * Returns the shared exponent, which is above 2 * BIAS if the block is out of range. Each code is a
+ * sign above @width bits of magnitude.
+ */
 static inline int encode_block(uint8_t *restrict codes, const int32_t *restrict bits, int width)
 {
-	int32_t magnitudes[FACE_SIDE], largest = 0, exponent, scale;
-	const int32_t limit = (1 << width) - 1;
+	int32_t magnitudes[FACE_SIDE], largest = 0, exponent, scale, least;
 
 #pragma omp simd reduction(max : largest)
 	for (int i = 0; i < FACE_SIDE; i++) {
 		int32_t magnitude = bits[i] & MAGNITUDE;
 
-		magnitude = magnitude < EXPONENT(1) || magnitude > INFINITE ? 0 : magnitude;
-		magnitudes[i] = magnitude - (magnitude == INFINITE);
+		magnitudes[i] = magnitude < EXPONENT(1) ? 0 : magnitude;
 		largest = magnitudes[i] > largest ? magnitudes[i] : largest;
 	}
-	exponent = largest >> FRACTION_BITS;
-	if (exponent < MIN_SHARED_EXPONENT) {
+	exponent = rounded_exponent(largest, width);
+	if (!exponent || exponent > 2 * BIAS) {
 		memset(codes, 0, FACE_SIDE);
-		return 0;
+		return exponent;
 	}
+	/* The unpacker would read a code that stands for less than 2^-126 as a huge number. */
+	least = exponent < width ? 1 << (width - exponent) : 1;
 
-	/* Scaling by the exponent field is exact, and one extra bit does the rounding. */
-	scale = EXPONENT(BIAS + width - exponent);
+	/* Scaling by the exponent field is exact. */
+	scale = EXPONENT(BIAS + width - 1 - exponent);
 #pragma omp simd
 	for (int i = 0; i < FACE_SIDE; i++) {
 		int32_t scaled = magnitudes[i] + scale;
 		int32_t kept = -((magnitudes[i] > 0) & (scaled > 0));
-		int32_t code = ((int32_t)as_float(scaled & kept) + 1) >> 1;
+		int32_t code = as_bits(as_float(scaled & kept) + ROUNDER) - as_bits(ROUNDER);
 
-		code -= code > limit;
 		/* A sign without a magnitude would read as minus infinity. */
-		codes[i] = code | ((bits[i] < 0) & (code > 0)) << width;
+		codes[i] = (code | (bits[i] < 0) << width) & -(code >= least);
 	}
 	return exponent;
 }
 
-static inline void encode_blocks(union stored *tile, uint8_t *codes, const union datums *in,
+static inline bool encode_blocks(union stored *tile, uint8_t *codes, const union datums *in,
 				 int width)
 {
-	for (int i = 0; i < BLOCKS; i++)
-		tile->exponents[i] = encode_block(codes + i * FACE_SIDE, in->bits + i * FACE_SIDE,
-						  width);
+	bool in_range = true;
+
+	for (int i = 0; i < BLOCKS; i++) {
+		int exponent = encode_block(codes + i * FACE_SIDE, in->bits + i * FACE_SIDE, width);
+
+		tile->exponents[i] = exponent;
+		in_range &= exponent <= 2 * BIAS;
+	}
+	return in_range;
 }
 
 static inline void decode_blocks(union datums *out, const union stored *tile, const uint8_t *codes,
@@ -142,20 +164,38 @@ static inline void decode_blocks(union datums *out, const union stored *tile, co
 	}
 }
 
-static void encode(union stored *tile, const union datums *in, enum drm_ftt_format format)
+/* Returns false if the format cannot hold some value. */
+static bool encode(union stored *tile, const union datums *in, enum drm_ftt_format format)
 {
 	uint8_t codes[DATUMS];
 
 	if (format == DRM_FTT_FORMAT_BF16) {
 		encode_bf16(tile, in);
-	} else if (format == DRM_FTT_FORMAT_BFP8) {
-		encode_blocks(tile, tile->codes, in, BFP8_BITS);
-	} else {
-		encode_blocks(tile, codes, in, BFP4_BITS);
-#pragma omp simd
-		for (int i = 0; i < DATUMS / 2; i++)
-			tile->codes[i] = codes[2 * i] | codes[2 * i + 1] << NIBBLE;
+		return true;
 	}
+	if (format == DRM_FTT_FORMAT_BFP8)
+		return encode_blocks(tile, tile->codes, in, BFP8_BITS);
+	if (!encode_blocks(tile, codes, in, BFP4_BITS))
+		return false;
+#pragma omp simd
+	for (int i = 0; i < DATUMS / 2; i++)
+		tile->codes[i] = codes[2 * i] | codes[2 * i + 1] << NIBBLE;
+	return true;
+}
+
+/* Names a value that encode() could not take, in the tile whose corner is at (@y, @x). */
+static int refuse(const union datums *in, enum drm_ftt_format format, uint32_t y, uint32_t x)
+{
+	bool narrow = format == DRM_FTT_FORMAT_BFP4;
+	uint32_t at = 0, face;
+
+	while (rounded_exponent(in->bits[at] & MAGNITUDE, narrow ? BFP4_BITS : BFP8_BITS) <= 2 * BIAS)
+		at++;
+	face = at / FACE_SIDE / FACE_SIDE;
+	return tt_fail(-ERANGE, "row %u, column %u is %g, which %s cannot hold",
+		       y + face / 2 * FACE_SIDE + at / FACE_SIDE % FACE_SIDE,
+		       x + face % 2 * FACE_SIDE + at % FACE_SIDE, in->value[at],
+		       narrow ? "bfp4" : "bfp8");
 }
 
 static void decode(union datums *out, const union stored *tile, enum drm_ftt_format format)
@@ -243,7 +283,8 @@ static int convert(uint8_t *tiles, enum drm_ftt_format format, float *matrix, ui
 			if (rows - y < TT_TILE_SIDE || columns - x < TT_TILE_SIDE)
 				memset(&datums, 0, sizeof(datums));
 			reorder(&datums, corner, rows - y, columns - x, stride, false);
-			encode(&tile, &datums, format);
+			if (!encode(&tile, &datums, format))
+				return refuse(&datums, format, y, x);
 			memcpy(tiles, &tile, tile_bytes[format]);
 		}
 	}

@@ -36,12 +36,11 @@ uint64_t tt_tiled_bytes(enum drm_ftt_format format, uint32_t rows, uint32_t colu
  * bf16 rounds to nearest even. It keeps zeros and infinities with their signs, turns a
  * denormal into a zero of its sign, as the card would, and every NaN into a quiet one.
  *
- * In block float, 16 neighbours in a row share the largest of their exponents, and each
- * rounds to nearest, ties away, without carrying into that exponent. Whatever rounds to zero
- * becomes +0, as do denormals, NaN and blocks wholly below 2^-121. An infinity becomes the
- * largest finite value of its sign.
+ * In block float, 16 neighbours in a row share the exponent of the largest, after rounding, and
+ * each rounds to nearest even. Whatever is then below 2^-126 becomes +0.
  *
- * Return: Zero or -EINVAL.
+ * Return: Zero or -EINVAL. For block float, -ERANGE if a value is NaN or infinite, or rounds to
+ * infinity; tt_error() says which, and @tiles is incomplete.
  */
 int tt_tilize(void *tiles, enum drm_ftt_format format, const float *matrix, uint32_t rows,
 	      uint32_t columns, size_t stride);

@@ -61,8 +61,8 @@ static float *make_input(const struct tt_group *group, struct tt_buffer *buffer,
 			float padding = nan_padding ? NAN : 0;
 
 			/* Block float has no NaN, and a large value must not share a block. */
-			if (nan_padding && format != DRM_FTT_FORMAT_BF16 && row >= rows)
-				padding = INFINITY;
+			if (nan_padding && format != DRM_FTT_FORMAT_BF16)
+				padding = row >= rows ? 1e38f : 0;
 			matrix[(size_t)row * width + column] =
 				row < rows && column < columns ? random_normal() : padding;
 		}

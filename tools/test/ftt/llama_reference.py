@@ -38,9 +38,9 @@ def block_float(weights: Any, bits: int, run: int) -> Any:
     runs = weights.reshape(-1, run, weights.shape[-1]).copy()
     for first in range(0, run, 16):
         block = runs[:, first:first + 16]
-        unit = 2.0 ** (np.frexp(abs(block).max(1, keepdims=True))[1] - bits)
-        steps = np.minimum(np.floor(abs(block) / unit + 0.5), 2**bits - 1)
-        block[:] = np.sign(block) * steps * unit
+        fraction, power = np.frexp(abs(block).max(1, keepdims=True))
+        unit = 2.0 ** (power - bits + (np.rint(fraction * 2**bits) == 2**bits))
+        block[:] = np.rint(block / unit) * unit
     return runs.reshape(weights.shape)
 
 

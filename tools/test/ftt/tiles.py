@@ -59,9 +59,11 @@ def reference(matrix: Any, fmt: int) -> tuple[bytes, Any]:
 
     bits = MAGNITUDE_BITS[fmt]
     largest = abs(values).max(2, keepdims=True)
-    exponent = np.where(largest < 2.0 ** -121, 0, np.frexp(largest)[1] + 126)
+    fraction, power = np.frexp(largest)
+    exponent = np.where(largest, power + 126 + (np.rint(fraction * 2 ** bits) == 2 ** bits), 0)
     unit = np.ldexp(1.0, exponent - 126 - bits)
-    magnitude = np.minimum(np.floor(abs(values) / unit + 0.5), 2 ** bits - 1) * (exponent > 0)
+    magnitude = np.rint(abs(values) / unit)
+    magnitude[magnitude * unit < 2.0 ** -126] = 0
     codes = (magnitude + 2 ** bits * ((values < 0) & (magnitude > 0))).astype(np.uint8)
     codes = codes.reshape(-1, 1024)
     if fmt == BFP4:
@@ -92,6 +94,8 @@ def every_exponent_and_tie_rounds_as_documented(fmt: int) -> None:
     fraction &= -1 << random.integers(0, 23, exponent.shape)
     # Half of the ties become the float just below.
     magnitude = np.maximum((exponent << 23 | fraction) - random.integers(0, 2, exponent.shape), 0)
+    if fmt != BF16:
+        magnitude = np.minimum(magnitude, 0x7F6FFFFF)
     bits = random.integers(0, 2, exponent.shape) << 31 | magnitude
     compare(bits.astype(np.uint32).view(np.float32), fmt)
 
@@ -100,15 +104,37 @@ def every_exponent_and_tie_rounds_as_documented(fmt: int) -> None:
     "bf16 zeros and denormals": (BF16, [0.0, -0.0, 1e-39, -1e-39], [0.0, -0.0, 0.0, -0.0]),
     "bf16 infinities": (BF16, [np.inf, -np.inf, LARGEST], [np.inf, -np.inf, np.inf]),
     "bfp8 never holds minus zero": (BFP8, [1, -0.0, -1e-9], [1, 0.0, 0.0]),
-    "bfp8 tiny blocks": (BFP8, [2.0 ** -122, -2.0 ** -125], [0.0, 0.0]),
-    "bfp8 NaN spares its block": (BFP8, [np.nan, 1.5, -np.nan], [0.0, 1.5, 0.0]),
-    "bfp8 infinities": (BFP8, [np.inf, -np.inf], [127 * 2.0 ** 121, -127 * 2.0 ** 121]),
-    "bfp4 infinities": (BFP4, [-np.inf, 1], [-7 * 2.0 ** 125, 0.0]),
-    "bfp4 ties and clamping": (BFP4, [1.99, 0.125, -0.375], [1.75, 0.25, -0.5]),
+    "bfp8 tiny blocks": (BFP8, [2.0 ** -122, -2.0 ** -126, 1e-39], [2.0 ** -122, -2.0 ** -126, 0]),
+    "bfp8 carries into the exponent": (BFP8, [1.999, 1 / 64, 3 / 64], [2, 0, 1 / 16]),
+    "bfp8's largest": (BFP8, [127.49 * 2.0 ** 121], [127 * 2.0 ** 121]),
+    "bfp4 ties go to even": (BFP4, [1.75, 0.125, -0.375, 0.625], [1.75, 0, -0.5, 0.5]),
+    "bfp4 carries into the exponent": (BFP4, [1.875, 0.75], [2, 1]),
 })
 def special_values(fmt: int, given: list[float], expected: list[float]) -> None:
     back = untilize(tilize(np.array([given], np.float32), fmt), fmt, 1, len(given))
     assert back.tobytes() == np.array(expected, np.float32).tobytes(), back
+
+
+@table({
+    "NaN": (BFP8, np.nan, b"nan, which bfp8"),
+    "infinity": (BFP4, -np.inf, b"-inf, which bfp4"),
+    "what rounds to infinity in bfp8": (BFP8, 127.5 * 2.0 ** 121, b"3.38953e+38"),
+    "what rounds to infinity in bfp4": (BFP4, 7.5 * 2.0 ** 125, b"3.19015e+38"),
+})
+def block_float_refuses(fmt: int, value: float, says: bytes) -> None:
+    matrix = np.ones((70, 90), np.float32)
+    matrix[51, 83] = value
+    room = np.zeros(libtt.tt_tiled_bytes(fmt, 70, 90), np.uint8)
+    assert libtt.tt_tilize(room.ctypes.data, fmt, matrix.ctypes.data, 70, 90, 90) == -errno.ERANGE
+    assert b"row 51, column 83 is " + says in libtt.tt_error()
+
+
+@table({"bf16": (BF16, 0.17), "bfp8": (BFP8, 0.73), "bfp4": (BFP4, 12.3)})
+def the_error_of_normal_weights_is_as_documented(fmt: int, percent: float) -> None:
+    weights = np.random.default_rng(0).standard_normal((1024, 1024), np.float32)
+    stored = untilize(tilize(weights, fmt), fmt, *weights.shape)
+    error = 100 * np.linalg.norm(stored - weights) / np.linalg.norm(weights)
+    assert abs(error / percent - 1) < 0.03, error
 
 
 @case
