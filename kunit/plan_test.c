@@ -90,7 +90,7 @@ TEST_ROWS(reciprocal)
 	struct ftt_op_plan plan = {};
 
 	ftt_plan(&op, &one_core, &plan, cbs);
-	KUNIT_EXPECT_EQ(test, plan.tiles.reciprocal_n, row->bits);
+	KUNIT_EXPECT_EQ(test, plan.words[1], row->bits);
 }
 
 static const struct {

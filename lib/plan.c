@@ -165,7 +165,9 @@ static void plan_tiles(const struct drm_ftt_op *op, const struct ftt_shape *shap
 	plan->kt = ftt_tiles(op->k);
 	plan->panel = 1;
 	plan->thin_rows = op->m <= FTT_THIN_ROWS ? op->m : 0;
-	plan->b_format = FTT_TILE_BF16 + op->format;
+	plan->m = op->m;
+	plan->n = op->n;
+	plan->k = op->k;
 	cbs[FTT_CB_A] = (struct drm_ftt_cb){ FTT_TILE_BYTES, stream };
 	cbs[FTT_CB_B] = (struct drm_ftt_cb){ ftt_tile_bytes(op->format), stream };
 	cbs[FTT_CB_OUT] = (struct drm_ftt_cb){ FTT_TILE_BYTES, OUT_TILES };
@@ -177,9 +179,6 @@ static void plan_tiles(const struct drm_ftt_op *op, const struct ftt_shape *shap
 		/* Cores that share a row each read all of it, so few do. */
 		u32 sharing = min(cores / min(cores, plan->mt), DIV_ROUND_UP(plan->nt, FTT_DST_TILES));
 
-		plan->tail_columns = op->n % FTT_TILE_DIM;
-		plan->epsilon = op->value;
-		plan->reciprocal_n = reciprocal(op->n);
 		divide(plan, cores, sharing);
 	} else {
 		plan->nt *= plan->mt;
@@ -214,6 +213,10 @@ u32 ftt_plan(const struct drm_ftt_op *op, const struct ftt_shape *shape, struct 
 		plan_move(op, shape->width * shape->height, &plan->move);
 		return 0;
 	}
+	memset(plan->format, FTT_TILE_BF16, sizeof(plan->format));
+	plan->format[FTT_CB_B] += op->format;
+	plan->words[0] = op->value;
+	plan->words[1] = reciprocal(op->n);
 	plan_tiles(op, shape, &plan->tiles, cbs);
 	return FTT_OP_CBS;
 }

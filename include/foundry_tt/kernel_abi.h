@@ -29,6 +29,8 @@
 
 /* How the coprocessor names the tile formats. */
 enum ftt_tile_format {
+	FTT_TILE_FP32 = 0,
+	FTT_TILE_FP16 = 1,
 	FTT_TILE_BF16 = 5,
 	FTT_TILE_BFP8 = 6,
 	FTT_TILE_BFP4 = 7,

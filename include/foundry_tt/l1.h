@@ -16,6 +16,10 @@
 #define FTT_TRISC2		4
 #define FTT_PROCESSORS		5
 
+/* The card's own firmware makes this word odd on every core while products must slow down. */
+#define FTT_L1_THROTTLE		0x10
+#define FTT_THROTTLE_BYTES	0x10
+
 /* The firmware's own. */
 #define FTT_L1_BOOT		0x0
 #define FTT_L1_MAILBOX		0x40
@@ -46,6 +50,10 @@
 #define FTT_LOG_BYTES		0x400
 #define FTT_L1_LOG(p)		(FTT_L1_SLAB(FTT_PROCESSORS) + (p) * FTT_LOG_BYTES)
 
+/* For the built-in ops, which keep nothing there from one to the next. */
+#define FTT_L1_SCRATCH		0x25400
+#define FTT_SCRATCH_BYTES	0xc00
+
 /* Circular buffers grow upward; a group's L1 buffers are split off the top. */
 #define FTT_L1_CB_ARENA		0x26000
 #define FTT_CB_ARENA_BYTES	(FTT_L1_QUEUE - FTT_L1_CB_ARENA)
@@ -69,6 +77,8 @@
 #define FTT_MIN_STACK_BYTES	0x200
 
 #if !defined(__ASSEMBLER__) && !defined(__cplusplus)
+_Static_assert(FTT_L1_BOOT + 4 <= FTT_L1_THROTTLE, "boot jump");
+_Static_assert(FTT_L1_THROTTLE + FTT_THROTTLE_BYTES <= FTT_L1_MAILBOX, "throttle");
 _Static_assert(FTT_L1_MAILBOX + FTT_MAILBOX_BYTES <= FTT_L1_PAGE_CACHE, "mailbox");
 _Static_assert(FTT_L1_PAGE_CACHE + 2 * FTT_PAGE_CACHE_BYTES <= FTT_L1_CHUNK, "page caches");
 _Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_NEXT_CHUNK, "chunk");
@@ -78,7 +88,8 @@ _Static_assert(FTT_L1_CBS + FTT_CBS * FTT_CB_BYTES <= FTT_L1_ARGS(0), "circular 
 _Static_assert(FTT_L1_ARGS(FTT_PROCESSORS) <= FTT_L1_SLAB(0), "arguments");
 _Static_assert(FTT_L1_SLAB(FTT_TRISC2) - FTT_L1_CONFIG <= 0xffff, "offsets fit 16 bits");
 _Static_assert(FTT_L1_LOG(FTT_PROCESSORS) <= FTT_L1_CONFIG + FTT_CONFIG_BYTES, "logs");
-_Static_assert(FTT_L1_CONFIG + FTT_CONFIG_BYTES <= FTT_L1_CB_ARENA, "configuration");
+_Static_assert(FTT_L1_CONFIG + FTT_CONFIG_BYTES <= FTT_L1_SCRATCH, "configuration");
+_Static_assert(FTT_L1_SCRATCH + FTT_SCRATCH_BYTES <= FTT_L1_CB_ARENA, "scratch");
 _Static_assert(FTT_CB_ARENA_BYTES == 1351680, "circular-buffer arena");
 _Static_assert(FTT_L1_RING + FTT_RING_SLOTS * FTT_SLOT_BYTES <= FTT_L1_BYTES, "ring");
 #endif

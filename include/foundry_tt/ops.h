@@ -26,7 +26,11 @@ enum ftt_op_cb {
 	FTT_CB_B,
 	FTT_CB_OUT,
 	FTT_OP_CBS,
+	FTT_CB_C = FTT_OP_CBS,
 };
+
+/* The code with which an op fails its job when a value was out of range. */
+#define FTT_FAIL_RANGE		2
 
 /* Tiles in a half of Dst, which is how many outputs are computed together. */
 #define FTT_DST_TILES		4
@@ -58,9 +62,7 @@ struct ftt_tile_plan {
 	u32 multicast;		/* a bit for each shared operand; core (x, y) then has part (x, y) */
 	u32 thin_rows;		/* zero unless the matrix is thin */
 	u32 tail_columns;	/* real columns in A's last tile column; zero if all are */
-	u32 b_format;		/* an enum ftt_tile_format */
-	u32 epsilon;		/* this and the next are floats */
-	u32 reciprocal_n;
+	u32 m, n, k;		/* in elements */
 	u32 pressing;		/* the enum ftt_op_cb of the operand that gets the better NoC */
 };
 
@@ -72,7 +74,9 @@ struct ftt_share_words {
 
 struct ftt_op_plan {
 	u32 kernel;		/* an enum ftt_kernel */
-	u32 reserved[3];
+	u32 reserved;
+	u8 format[8];		/* an enum ftt_tile_format for each circular buffer */
+	u32 words[4];		/* for the kernel */
 	struct ftt_buffer out, a, b;
 	union {
 		struct ftt_move_plan move;

@@ -6,36 +6,27 @@
 #define FACES		4
 #define PHASES		4
 
-#define UNCOMPRESSED	(1 << 4)
-#define THROTTLE_X4	(2 << 4)
 #define TRANSPOSE	(1 << 8)
-#define SRC_A_ROW_0	64
-#define ROW_FROM_ADDRESS (1 << 2)
 
-#define FP32_DST	(3 << 29)
-#define PACK_FROM_BF16	(FTT_TILE_BF16 << 25)
-#define PACK_BF16	(FTT_TILE_BF16 << 8 | FTT_TILE_BF16 << 4 | 1)
 #define PACK_ROWS	4
 #define PACK_REWIND	(1 << 5)
 
-#define STEP(a, b)	((b) << 8 | (a))
-#define CLEAR_BOTH	STEP(1 << 7, 1 << 7)
-#define PHASE_STEP(n)	((n) << 13)
+#define CLEAR_BOTH	TT_STEP(1 << 7, 1 << 7)
 
 void ftt_unpack_init(u32 format_a)
 {
 	for (u32 source = TT_SRC_A; source <= TT_SRC_B; source++) {
 		u32 format = source == TT_SRC_A ? format_a : FTT_TILE_BF16;
 
-		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_TILE),
-			     FACE_DATUMS << 16 | UNCOMPRESSED | format, TT_UNPACKER(source));
+		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_TILE), TT_UNPACK_TILE_OF(format),
+			     TT_UNPACKER(source));
 		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_DIMS), FACES << 16 | 1, 0);
-		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_FORMAT), THROTTLE_X4 | format, 0);
+		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_FORMAT), TT_THROTTLE_X4 | format, 0);
 		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_PLAIN), 1, 0);
 	}
-	tt_configure(TT_CFG_SRC_A_START, SRC_A_ROW_0, 0);
+	tt_configure(TT_CFG_SRC_A_START, TT_SRC_A_ROW_0, 0);
 	tt_configure(TT_CFG_SRC_A_X_DIM, FACE_DATUMS, 0);
-	tt_issue(TT_SETC16(TT_THREAD_SRC_A_SET, ROW_FROM_ADDRESS));
+	tt_issue(TT_SETC16(TT_THREAD_SRC_A_SET, TT_ROW_FROM_ADDRESS));
 	tt_issue(TT_SETC16(TT_THREAD_CONTEXT, 0));
 	tt_issue(TT_SETADCXY(TT_ADC_UNPACKERS));
 	tt_issue(TT_SETADCZW(TT_ADC_UNPACKERS));
@@ -45,17 +36,17 @@ void ftt_unpack_init(u32 format_a)
 void ftt_unpack_transpose(u32 format_a, bool transpose)
 {
 	tt_configure(TT_CFG_UNPACK(TT_SRC_A, TT_UNPACK_FORMAT),
-		     (transpose ? TRANSPOSE : 0) | THROTTLE_X4 | format_a, TT_UNPACKER(TT_SRC_A));
+		     (transpose ? TRANSPOSE : 0) | TT_THROTTLE_X4 | format_a, TT_UNPACKER(TT_SRC_A));
 }
 
 struct ftt_dst ftt_math_init(u32 halves)
 {
-	tt_configure(TT_CFG_ALU, FP32_DST | PACK_FROM_BF16, 0);
+	tt_configure(TT_CFG_ALU, TT_ALU(0, FTT_TILE_BF16), 0);
 	tt_issue(TT_SETC16(TT_THREAD_SRC_MODE(TT_MODE_STAY), 0));
 	tt_issue(TT_SETC16(TT_THREAD_DST_MODE(TT_MODE_STAY), 0));
 	tt_issue(TT_SETRWC(0));
 	tt_issue(TT_ZEROACC_ALL);
-	tt_issue(TT_SFPENCC_OFF);
+	tt_issue(TT_SFPENCC_ON);
 	tt_issue(TT_STALLWAIT(TT_MATRIX));
 	tt_push(TT_SEMINIT(FTT_DST_SEMAPHORE, halves));
 	return (struct ftt_dst){ .toggle = halves - 1 };
@@ -75,7 +66,7 @@ struct phase {
 
 /* No block of Dst is read again within four instructions of being written. */
 static const struct phase matmul = {
-	{ STEP(0, 8), STEP(0, 24), STEP(16, 24), STEP(16, 40) }, 16, {
+	{ TT_STEP(0, 8), TT_STEP(0, 24), TT_STEP(16, 24), TT_STEP(16, 40) }, 16, {
 		{ 0, 0 }, { 1, 8 }, { 0, 32 }, { 2, 40 },
 		{ 0, 16 }, { 1, 24 }, { 0, 48 }, { 3, 56 },
 		{ 0, 0 }, { 1, 8 }, { 0, 32 }, { 2, 40 },
@@ -84,12 +75,12 @@ static const struct phase matmul = {
 };
 
 static const struct phase thin_matmul = {
-	{ STEP(16, 0), STEP(16, 16) }, 4,
+	{ TT_STEP(16, 0), TT_STEP(16, 16) }, 4,
 	{ { 0, 0 }, { 1, 16 }, { 0, 0 }, { TT_MODE_NEXT_PHASE, 16 } }
 };
 
 static const struct phase elementwise = {
-	{ STEP(8, 8) }, 8, {
+	{ TT_STEP(8, 8) }, 8, {
 		{ 0, 0 }, { 0, 8 }, { 0, 16 }, { 0, 24 },
 		{ 0, 32 }, { 0, 40 }, { 0, 48 }, { TT_MODE_NEXT_PHASE, 56 },
 	}
@@ -97,14 +88,14 @@ static const struct phase elementwise = {
 
 /* The left faces take SrcB's row 0, and the right faces its row 16. */
 static const struct phase by_row = {
-	{ STEP(8, 0), STEP(8, 16), STEP(8, 48) }, 8, {
+	{ TT_STEP(8, 0), TT_STEP(8, 16), TT_STEP(8, 48) }, 8, {
 		{ 0, 0 }, { 1, 8 }, { 0, 16 }, { 2, 24 },
 		{ 0, 32 }, { 1, 40 }, { 0, 48 }, { TT_MODE_NEXT_PHASE, 56 },
 	}
 };
 
 static const struct phase thin_elementwise = {
-	{ STEP(16, 16) }, 2, { { 0, 0 }, { TT_MODE_NEXT_PHASE, 16 } }
+	{ TT_STEP(16, 16) }, 2, { { 0, 0 }, { TT_MODE_NEXT_PHASE, 16 } }
 };
 
 static const struct {
@@ -135,7 +126,7 @@ void ftt_math_select(enum ftt_math_op math, bool thin)
 	}
 	tt_issue(TT_SETC16(TT_THREAD_SRC_MODE(TT_MODE_NEXT_PHASE), CLEAR_BOTH));
 	tt_push(TT_SETC16(TT_THREAD_DST_MODE(TT_MODE_NEXT_PHASE),
-			  PHASE_STEP(operations[math].phase_step)));
+			  TT_PHASE_STEP(operations[math].phase_step)));
 	tt_push(TT_RECORD(0, phase->length));
 	/* Every matrix instruction has its mode and its row in the same bits. */
 	for (u32 i = 0; i < phase->length; i++)
@@ -150,7 +141,7 @@ struct ftt_dst ftt_pack_init(u32 halves)
 	tt_configure(TT_CFG_PACK_READ, 1, 0);
 	tt_configure(TT_CFG_PACK_EDGE, UINT16_MAX, 0);
 	tt_configure(TT_CFG_PACK_COUNTERS, TT_FACE_ROWS << 8, 0);
-	tt_configure(TT_CFG_PACK_FORMAT, PACK_BF16, 0);
+	tt_configure(TT_CFG_PACK_FORMAT, TT_PACK_FORMAT(FTT_TILE_BF16, FTT_TILE_BF16), 0);
 	tt_issue(TT_SETC16(TT_THREAD_PACK_MODE(0), PACK_ROWS));
 	tt_issue(TT_SETC16(TT_THREAD_PACK_MODE(1), PACK_REWIND));
 	tt_issue(TT_SETADCXY(TT_ADC_PACKER));

@@ -2,8 +2,7 @@
 /* ADD: the element-wise sum. */
 #include "map.h"
 
-u32 op_add(const struct ftt_op_plan *op, const struct part *part)
+MAP_OP(add, 2)
 {
-	map(op, part, FTT_MATH_ADD);
-	return 0;
+	ftt_vector_add(X, X, Y);
 }

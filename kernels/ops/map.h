@@ -1,40 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The skeleton of an element-wise op. */
+/* The skeleton of an element-wise op, which then is only its arithmetic. */
 #ifndef MAP_H
 #define MAP_H
 
-#include "blocks.h"
+#include "flow.h"
 
-static void map_math(const struct ftt_op_plan *op, const struct part *part, enum ftt_math_op math)
+/* The vector registers that hold the inputs, in fp32. The result goes in X. */
+enum { X, Y };
+
+/* @function may overwrite any vector register. */
+ftt_inline u32 map(const struct ftt_op_plan *op, const struct part *part, u32 inputs,
+		   void (*function)(void))
 {
-	struct ftt_dst dst = ftt_math_init(2);
+	struct flow flow;
 
-	ftt_math_select(math, op->tiles.thin_rows);
-	for_each_block(at, count, part->columns) {
-		ftt_block_begin();
-		ftt_dst_acquire();
-		for (u32 tile = 0; tile < count; tile++) {
-			ftt_dst_select(dst.half, tile);
-			ftt_math();
+	flow_open(&flow, op);
+	for (u32 left = part->rows * part->columns; left; left--) {
+		flow_begin(&flow);
+		flow_load(&flow, FTT_CB_A, flow.tile);
+		if (inputs > 1)
+			flow_load(&flow, FTT_CB_B, flow.tile + 1);
+		if (ON_MATH) {
+			const struct ftt_exact exact = flow.exact;
+			u32 first = flow.tile * TT_TILE_ROWS;
+
+			ftt_for_each_place(place, exact.places) {
+				ftt_vector_load(X, first + place);
+				if (inputs > 1)
+					ftt_vector_load(Y, first + place + TT_TILE_ROWS);
+				function();
+				ftt_exact_store(&exact, first + place);
+			}
 		}
-		ftt_dst_commit(&dst);
+		flow_emit(&flow);
 	}
+	return flow_close(&flow);
 }
 
-ftt_inline void map(const struct ftt_op_plan *op, const struct part *part, enum ftt_math_op math)
-{
-	if (FTT_PROCESSOR == FTT_TRISC0) {
-		struct inputs in = open_inputs(&op->tiles, true);
-
-		pairs(&in, part->columns);
-	} else if (FTT_PROCESSOR == FTT_TRISC1) {
-		map_math(op, part, math);
-	} else {
-		struct ftt_cb out = ftt_cb_open(FTT_CB_OUT);
-		struct ftt_dst dst = ftt_pack_init(2);
-
-		pack(&dst, &out, part->columns);
-	}
-}
+/* Defines the op @name of one or two @inputs. The function body that follows is its arithmetic. */
+#define MAP_OP(name, inputs)							\
+	ftt_inline void name##_lanes(void);					\
+	u32 op_##name(const struct ftt_op_plan *op, const struct part *part)	\
+	{									\
+		return map(op, part, inputs, name##_lanes);			\
+	}									\
+	ftt_inline void name##_lanes(void)
 
 #endif

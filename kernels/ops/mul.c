@@ -2,8 +2,7 @@
 /* MUL: the element-wise product. */
 #include "map.h"
 
-u32 op_mul(const struct ftt_op_plan *op, const struct part *part)
+MAP_OP(mul, 2)
 {
-	map(op, part, FTT_MATH_MUL);
-	return 0;
+	ftt_vector_mul(X, X, Y);
 }

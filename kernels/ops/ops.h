@@ -47,14 +47,16 @@ static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part
 
 #define for_each_panel(at, count, plan, part) for_each_piece(at, count, (part)->rows, (plan)->panel)
 
-/* A block is the tiles that fill a half of Dst. */
-#define for_each_block(at, count, total) for_each_piece(at, count, total, FTT_DST_TILES)
+/* TRISC0 gives pages back this often, since doing so drains its thread. */
+#define POP_INTERVAL	8
 
 /* Each op's code for all three TRISCs. It returns zero, or the code that fails the job. */
 #define FTT_OP(TYPE, name, BUNDLE) \
 	u32 op_##name(const struct ftt_op_plan *op, const struct part *part);
 #include <foundry_tt/ops.def>
 #undef FTT_OP
+
+u32 op_convert(const struct ftt_op_plan *op, const struct part *part);
 
 void copy(const struct ftt_op_plan *op);
 void fill(const struct ftt_op_plan *op);

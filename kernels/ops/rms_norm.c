@@ -1,153 +1,232 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* RMS_NORM: each row over the root of its mean square. */
-#include "blocks.h"
+/*
+ * RMS_NORM: each row over the root of its mean square plus epsilon, times a row of weights.
+ *
+ * Squares span twice the range of fp32. So they are summed three times over: as they are, and
+ * after scaling the values down and up by a power of two. At least one sum neither overflows nor
+ * loses anything that matters to underflow, and the row's factor comes from that.
+ */
+#include "flow.h"
 
-/* rms_norm keeps each row's scale in the upper half of Dst and outputs through the lower. */
-#define STATISTICS	1
-#define VECTOR_ROWS	4
-#define ODD		2
-#define ROW_LANES	8
+/* The circular buffer that brings each whole row, before FTT_CB_A brings this core's part. */
+#define CB_ROW		FTT_CB_A
 
-#define RSQRT_GUESS	0x5f3759df
-#define MINUS_HALF	0xbf000000
-#define THREE_HALVES	0x3fc00000
-#define NEWTON_STEPS	3
+enum { WORD_EPSILON, WORD_RECIPROCAL_N };
 
-enum vector_register { SUM, TERM, ROOT, SCRATCH, RECIPROCAL_N, EPSILON, HALF, BIAS };
+#define ROOT_OF_SCALE	0x1p40f
+#define SCALE		(ROOT_OF_SCALE * ROOT_OF_SCALE)
+/* The plain sum is used if its mean, with epsilon, lies between these. */
+#define LEAST_PLAIN	0x1p-80f
+#define MOST_PLAIN	0x1p126f
 
-ftt_inline void squares(struct inputs *in, u32 tiles)
+/* This tile holds three vectors for every four rows: first the sums, and then the factors. */
+#define KEPT		(FLOW_KEPT_TILE(0) * TT_TILE_ROWS)
+#define PLAIN_SUM	KEPT
+#define DOWN_SUM	(KEPT + 2)
+#define UP_SUM		(KEPT + TT_FACE_ROWS)
+#define FIRST_FACTOR	PLAIN_SUM
+#define SECOND_FACTOR	DOWN_SUM
+#define SAFE_FACTOR	UP_SUM
+
+#define SQUARED_TILE	FLOW_KEPT_TILE(1)
+
+/* So that rounding errors stay small in a long row, runs of tiles are summed apart, in this one. */
+#define RUN_TILES	32
+#define RUN		((FLOW_BLOCK_TILES - 1) * TT_TILE_ROWS)
+#define IN_RUN(place)	((place) - KEPT + RUN)
+
+static void clear_padding(u32 rows, u32 columns)
 {
-	ftt_block_begin();
-	for (u32 n = 1; n <= tiles; n++) {
-		u32 tile = take(in, &in->a);
+	enum { COLUMN, LAST };
 
-		ftt_unpack(TT_SRC_A, tile);
-		ftt_unpack(TT_SRC_B, tile);
-		if (n % POP_INTERVAL == 0)
-			pop(in);
+	tt_issue(TT_SFPLOADI_INTEGER(COLUMN, TT_FACE_ROWS - 1));
+	tt_issue(TT_SFPAND(COLUMN, TT_TWICE_LANE));
+	ftt_for_each_place(quarter, FTT_PLACE_QUARTERS) {
+		ftt_vector_set(LAST, columns - 1 - (quarter & TT_FACE_ROWS) - !!(quarter & 2));
+		ftt_vector_if_less(LAST, COLUMN);
+		ftt_for_each_place(row, rows)
+			ftt_vector_store(TT_ZERO, SQUARED_TILE * TT_TILE_ROWS + row + quarter);
+		ftt_vector_end_if();
 	}
 }
 
-/* What follows SFPMAD may miss its result without a pause. */
-#define multiply_add(d, a, b, c) do {		\
-	tt_issue(TT_SFPMAD(d, a, b, c));	\
-	tt_issue(TT_SFPNOP);			\
-} while (0)
-
-/* The four places in Dst that hold four rows of a tile: two faces, even and odd. */
-static u32 quarter(u32 row, u32 i)
+static void add_squares(u32 rows)
 {
-	return row / TT_FACE_ROWS * 2 * TT_FACE_ROWS + row % TT_FACE_ROWS +
-	       i / 2 * TT_FACE_ROWS + i % 2 * ODD;
-}
+	enum { X, SMALLER, LARGER, PLAIN, DOWN, UP, SHRINK, GROW };
 
-/* Turns four rows of summed squares into 1 / sqrt(mean + epsilon), in every lane. */
-static void find_scale(u32 row)
-{
-	tt_push(TT_SFPLOAD(SUM, quarter(row, 0)));
-	for (u32 i = 1; i < 4; i++) {
-		tt_push(TT_SFPLOAD(TERM, quarter(row, i)));
-		multiply_add(SUM, TERM, TT_ONE, SUM);
-	}
-	multiply_add(TERM, SUM, TT_ONE, TT_ZERO);
-	for (u32 i = 1; i < ROW_LANES; i++) {
-		tt_issue(TT_SFPROTATE(TERM, TERM));
-		tt_issue(TT_SFPNOP);
-		multiply_add(SUM, TERM, TT_ONE, SUM);
-	}
-	multiply_add(SUM, SUM, RECIPROCAL_N, EPSILON);
-
-	multiply_add(ROOT, SUM, TT_ONE, TT_ZERO);
-	tt_issue(TT_SFPSHFT(ROOT, -1));
-	ftt_vector_set(SCRATCH, RSQRT_GUESS);
-	tt_issue(TT_SFPISUB(ROOT, SCRATCH));
-	multiply_add(SUM, SUM, HALF, TT_ZERO);
-	for (u32 i = 0; i < NEWTON_STEPS; i++) {
-		multiply_add(SCRATCH, SUM, ROOT, TT_ZERO);
-		multiply_add(SCRATCH, SCRATCH, ROOT, BIAS);
-		multiply_add(ROOT, ROOT, SCRATCH, TT_ZERO);
-	}
-	tt_push(TT_SFPSTORE(ROOT, quarter(row, 0)));
-}
-
-static void statistics(const struct ftt_tile_plan *plan, u32 rows)
-{
-	ftt_block_begin();
-	ftt_math_select(FTT_MATH_MUL, plan->thin_rows);
-	tt_issue(TT_ZEROACC_HALF(STATISTICS));
-	ftt_dst_select(STATISTICS, 0);
-	for (u32 n = 0; n < plan->nt; n++)
-		ftt_math();
-	tt_issue(TT_STALLWAIT(TT_MATRIX));
-	for (u32 row = 0; row < rows; row += VECTOR_ROWS)
-		find_scale(row);
-	tt_issue(TT_STALLWAIT(TT_VECTOR));
-}
-
-/* Multiplies four rows of each tile in the lower half, whose first tile is selected. */
-static void scale(u32 row, u32 tiles)
-{
-	tt_push(TT_SFPLOAD(ROOT, STATISTICS * TT_HALF_ROWS + quarter(row, 0)));
-	for (u32 first = 0; first < tiles * TT_TILE_ROWS; first += TT_TILE_ROWS) {
+	ftt_vector_constant(SHRINK, 1 / SCALE);
+	ftt_vector_constant(GROW, SCALE);
+	ftt_for_each_place(row, rows) {
+		ftt_vector_load(PLAIN, IN_RUN(PLAIN_SUM) + row);
+		ftt_vector_load(DOWN, IN_RUN(DOWN_SUM) + row);
+		ftt_vector_load(UP, IN_RUN(UP_SUM) + row);
 #pragma GCC unroll 4
-		for (u32 i = 0; i < 4; i++) {
-			tt_push(TT_SFPLOAD(TERM, first + quarter(row, i)));
-			multiply_add(TERM, TERM, ROOT, TT_ZERO);
-			tt_push(TT_SFPSTORE(TERM, first + quarter(row, i)));
+		for (u32 quarter = 0; quarter < FTT_VECTOR_QUARTERS; quarter++) {
+			ftt_vector_load(X, ftt_vector_place(SQUARED_TILE, 0, quarter) + row);
+			tt_issue(TT_SFPMUL(SMALLER, X, SHRINK));
+			tt_issue(TT_SFPMUL(LARGER, X, GROW));
+			tt_issue(TT_SFPMAD(PLAIN, X, X, PLAIN));
+			tt_issue(TT_SFPMAD(DOWN, SMALLER, SMALLER, DOWN));
+			tt_issue(TT_SFPMAD(UP, LARGER, LARGER, UP));
+		}
+		ftt_vector_store(PLAIN, IN_RUN(PLAIN_SUM) + row);
+		ftt_vector_store(DOWN, IN_RUN(DOWN_SUM) + row);
+		ftt_vector_store(UP, IN_RUN(UP_SUM) + row);
+	}
+}
+
+static void end_run(u32 places)
+{
+	enum { SUM, PART };
+
+	ftt_for_each_place(place, places) {
+		ftt_vector_load(SUM, KEPT + place);
+		ftt_vector_load(PART, RUN + place);
+		tt_issue(TT_SFPMAD(SUM, SUM, TT_ONE, PART));
+		ftt_vector_store(TT_ZERO, RUN + place);
+		ftt_vector_store(SUM, KEPT + place);
+	}
+}
+
+/* Turns the sum at @place into the mean plus epsilon, both times the square of @scale. */
+static void find_mean(const struct ftt_op_plan *op, u32 place, u32 scale)
+{
+	enum { SUM, SCRATCH, EPSILON };
+
+	ftt_vector_load(SUM, place);
+	ftt_vector_row_sum(SUM);
+	ftt_vector_set(EPSILON, op->words[WORD_EPSILON]);
+	ftt_vector_set(SCRATCH, scale);
+	ftt_vector_mul(EPSILON, EPSILON, SCRATCH);
+	ftt_vector_mul(EPSILON, EPSILON, SCRATCH);
+	ftt_vector_set(SCRATCH, op->words[WORD_RECIPROCAL_N]);
+	ftt_vector_mad(SUM, SUM, SCRATCH, EPSILON);
+	ftt_vector_store(SUM, place);
+}
+
+/* The row's factor may lie outside fp32, so it is kept as the product of two. */
+static void find_factors(const struct ftt_op_plan *op, u32 row)
+{
+	enum { MEAN, PLAIN, LIMIT, FIRST = 4, SAFE };
+
+	find_mean(op, PLAIN_SUM + row, ftt_float_bits(1));
+	find_mean(op, DOWN_SUM + row, ftt_float_bits(1 / SCALE));
+	find_mean(op, UP_SUM + row, ftt_float_bits(SCALE));
+
+	ftt_vector_load(PLAIN, PLAIN_SUM + row);
+	tt_issue(TT_SFPMOV(MEAN, PLAIN));
+	ftt_vector_constant(FIRST, 1);
+	ftt_vector_constant(LIMIT, MOST_PLAIN);
+	ftt_vector_if_less(LIMIT, PLAIN);
+	ftt_vector_load(MEAN, DOWN_SUM + row);
+	ftt_vector_constant(FIRST, 1 / ROOT_OF_SCALE);
+	ftt_vector_end_if();
+	tt_issue(TT_SFPMOV(SAFE, FIRST));
+	ftt_vector_constant(LIMIT, LEAST_PLAIN);
+	ftt_vector_if_less(PLAIN, LIMIT);
+	ftt_vector_load(MEAN, UP_SUM + row);
+	ftt_vector_constant(FIRST, ROOT_OF_SCALE);
+	ftt_vector_end_if();
+
+	ftt_vector_rsqrt();
+	/* Beside an infinity, finite values become zero whatever their weights. */
+	ftt_vector_if_zero(MEAN);
+	ftt_vector_constant(SAFE, 0);
+	ftt_vector_end_if();
+	ftt_vector_mul(MEAN, MEAN, FIRST);
+	ftt_vector_store(FIRST, FIRST_FACTOR + row);
+	ftt_vector_store(MEAN, SECOND_FACTOR + row);
+	ftt_vector_store(SAFE, SAFE_FACTOR + row);
+}
+
+static void measure_rows(struct flow *flow)
+{
+	const struct ftt_tile_plan *plan = &flow->op->tiles;
+	u32 places = flow->exact.places, rows = places & FTT_PLACE_ROWS;
+
+	flow_begin(flow);
+	if (ON_MATH) {
+		ftt_for_each_place(place, places) {
+			ftt_vector_store(TT_ZERO, KEPT + place);
+			ftt_vector_store(TT_ZERO, RUN + place);
 		}
 	}
+	for (u32 left = plan->nt; left--;) {
+		flow_load(flow, CB_ROW, SQUARED_TILE);
+		if (!ON_MATH)
+			continue;
+		if (!left && plan->n % FTT_TILE_DIM)
+			clear_padding(rows, plan->n % FTT_TILE_DIM);
+		add_squares(rows);
+		if (!(left % RUN_TILES))
+			end_run(places);
+	}
+	if (ON_MATH)
+		ftt_for_each_place(row, rows)
+			find_factors(flow->op, row);
 }
 
-static void rms_norm(const struct ftt_tile_plan *plan, const struct part *part)
+/* Copies a tile's first row to the three below it. */
+static void spread_row(u32 first)
 {
-	struct ftt_dst dst = ftt_math_init(1);
-	u32 rows = plan->thin_rows ?: FTT_TILE_DIM;
+	ftt_for_each_place(quarter, FTT_PLACE_QUARTERS) {
+		ftt_vector_load(0, first + quarter);
+		tt_issue(TT_SFPMOV(1, 0));
+		tt_issue(TT_SFPMOV(2, 0));
+		tt_issue(TT_SFPMOV(3, 0));
+		tt_issue(TT_SFPTRANSP);
+		ftt_vector_store(0, first + quarter);
+	}
+}
 
-	ftt_vector_set(RECIPROCAL_N, plan->reciprocal_n);
-	ftt_vector_set(EPSILON, plan->epsilon);
-	ftt_vector_set(HALF, MINUS_HALF);
-	ftt_vector_set(BIAS, THREE_HALVES);
-	for (u32 m = 0; m < part->rows; m++) {
-		statistics(plan, rows);
-		ftt_math_select(FTT_MATH_MUL_ROW, plan->thin_rows);
-		for_each_block(at, count, part->columns) {
-			ftt_block_begin();
-			ftt_dst_acquire();
-			for (u32 tile = 0; tile < count; tile++) {
-				ftt_dst_select(0, tile);
-				ftt_math();
-			}
-			tt_issue(TT_STALLWAIT(TT_MATRIX));
-			ftt_dst_select(0, 0);
-			for (u32 row = 0; row < rows; row += VECTOR_ROWS)
-				scale(row, count);
-			ftt_dst_commit(&dst);
+/*
+ * A value that is tiny beside its row underflows when it is normalised, though a large weight
+ * would bring it back. There the weight is applied first, to a factor that cannot overflow it.
+ */
+static void scale(const struct ftt_exact exact, u32 values, u32 weights)
+{
+	enum { X, NORMAL, WEIGHTED, WEIGHT, FIRST, SECOND, SAFE };
+
+	ftt_for_each_place(row, exact.places & FTT_PLACE_ROWS) {
+		ftt_vector_load(FIRST, FIRST_FACTOR + row);
+		ftt_vector_load(SECOND, SECOND_FACTOR + row);
+		ftt_vector_load(SAFE, SAFE_FACTOR + row);
+		ftt_for_each_place(quarter, FTT_PLACE_QUARTERS) {
+			ftt_vector_load(X, values + row + quarter);
+			ftt_vector_load(WEIGHT, weights + quarter);
+			tt_issue(TT_SFPMUL(NORMAL, X, FIRST));
+			tt_issue(TT_SFPMUL(WEIGHTED, WEIGHT, SAFE));
+			tt_issue(TT_SFPMUL(NORMAL, NORMAL, SECOND));
+			tt_issue(TT_SFPMUL(WEIGHTED, WEIGHTED, X));
+			tt_issue(TT_SFPMUL(X, NORMAL, WEIGHT));
+			ftt_vector_abs(NORMAL, NORMAL);
+			ftt_vector_if_zero(NORMAL);
+			tt_issue(TT_SFPMUL(X, WEIGHTED, SECOND));
+			ftt_vector_end_if();
+			ftt_exact_store(&exact, values + row + quarter);
 		}
 	}
 }
 
 u32 op_rms_norm(const struct ftt_op_plan *op, const struct part *part)
 {
-	const struct ftt_tile_plan *plan = &op->tiles;
+	struct flow flow;
 
-	if (FTT_PROCESSOR == FTT_TRISC0) {
-		struct inputs in = open_inputs(plan, true);
+	flow_open(&flow, op);
+	for (u32 row = 0; row < part->rows; row++) {
+		measure_rows(&flow);
+		for (u32 column = 0; column < part->columns; column++) {
+			u32 values = flow.tile * TT_TILE_ROWS, weights = values + TT_TILE_ROWS;
 
-		for_each_panel(at, rows, plan, part) {
-			squares(&in, plan->nt);
-			pairs(&in, part->columns);
-		}
-	} else if (FTT_PROCESSOR == FTT_TRISC1) {
-		rms_norm(plan, part);
-	} else {
-		struct ftt_cb out = ftt_cb_open(FTT_CB_OUT);
-		struct ftt_dst dst = ftt_pack_init(1);
-
-		for_each_panel(at, rows, plan, part) {
-			/* The statistics are a block with nothing to pack. */
-			ftt_block_begin();
-			pack(&dst, &out, part->columns);
+			flow_begin(&flow);
+			flow_load(&flow, FTT_CB_A, flow.tile);
+			flow_load(&flow, FTT_CB_B, flow.tile + 1);
+			if (ON_MATH && op->tiles.thin_rows != 1)
+				spread_row(weights);
+			if (ON_MATH)
+				scale(flow.exact, values, weights);
+			flow_emit(&flow);
 		}
 	}
-	return 0;
+	return flow_close(&flow);
 }

@@ -2,6 +2,8 @@
 /*
  * Computing on tiles. TRISC0 unpacks tiles from L1 into SrcA and SrcB, TRISC1 computes
  * from those into a half of Dst in fp32, and TRISC2 packs that half into L1 as bf16.
+ * The matrix unit takes infinity and NaN for numbers, and the packer rounds ties away from
+ * zero; exact.h has a way round both.
  *
  * Work comes in blocks, usually one to a half of Dst. A job that is stopped finishes the
  * blocks that TRISC0 has begun, with whatever data there is, so the coprocessor drains.
@@ -161,6 +163,36 @@ ftt_inline void ftt_math(void)
 }
 
 /**
+ * ftt_math_keep_sources() - Leave it to the caller to issue TT_SETRWC after each ftt_math().
+ *
+ * Call it straight after ftt_math_select().
+ */
+ftt_inline void ftt_math_keep_sources(void)
+{
+	((volatile struct tt_mop *)FTT_TENSIX_MOP_CONFIG)->end[0] = TT_NOP;
+}
+
+/**
+ * ftt_throttle() - Rest the matrix unit, while the card's firmware asks for less power.
+ * @products: How many whole tile products have been issued since the last call; a few at most.
+ *
+ * The rest is twice as long as they take. Any kernel that multiplies for long should call this.
+ */
+ftt_inline void ftt_throttle(u32 products)
+{
+	enum { UNROLLED = 16, REST_CLOCKS = 128 };
+
+	ftt_fence();
+	if (__builtin_expect(!(ftt_word(FTT_L1_THROTTLE) & 1), 1))
+		return;
+	for (u32 left = products * (REST_CLOCKS / UNROLLED); left; left--) {
+#pragma GCC unroll 16
+		for (u32 i = 0; i < UNROLLED; i++)
+			tt_issue(TT_NOP);
+	}
+}
+
+/**
  * ftt_release_a() - Give back the SrcA that matrix products have used.
  */
 ftt_inline void ftt_release_a(void)
@@ -196,6 +228,18 @@ ftt_inline void ftt_pack_acquire(void)
 }
 
 /**
+ * ftt_pack_tile() - Pack any tile of Dst.
+ * @tile: 0 to 7; the upper half starts at 4.
+ * @address: Where it goes in L1.
+ */
+ftt_inline void ftt_pack_tile(u32 tile, u32 address)
+{
+	tt_configure(TT_CFG_PACK_ADDRESS, ftt_tile_address(address), TT_PACKER);
+	tt_configure(TT_CFG_PACK_DST, tile * TT_TILE_ROWS, 0);
+	tt_issue(TT_MOP);
+}
+
+/**
  * ftt_pack() - Pack a tile of that half.
  * @dst: TRISC2's place.
  * @tile: 0 to 3.
@@ -203,9 +247,7 @@ ftt_inline void ftt_pack_acquire(void)
  */
 ftt_inline void ftt_pack(const struct ftt_dst *dst, u32 tile, u32 address)
 {
-	tt_configure(TT_CFG_PACK_ADDRESS, ftt_tile_address(address), TT_PACKER);
-	tt_configure(TT_CFG_PACK_DST, dst->half * TT_HALF_ROWS + tile * TT_TILE_ROWS, 0);
-	tt_issue(TT_MOP);
+	ftt_pack_tile(dst->half * (TT_HALF_ROWS / TT_TILE_ROWS) + tile, address);
 }
 
 /**

@@ -16,6 +16,13 @@
 /* Matrix unit. @mode is an address mode; @dst a row of Dst. */
 #define TT_ZEROACC_HALF(half)	TT_OP(0x10, 2 << 19 | (half))
 #define TT_ZEROACC_ALL		TT_OP(0x10, 3 << 19)
+/* Counted from the start of the half that is selected. */
+#define TT_ZEROACC_FACE(face)	TT_OP(0x10, 3 << 18 | TT_MODE_STAY << 14 | (face))
+/* Eight rows from SrcA, or four to a source. Adding a step moves on in both registers. */
+#define TT_MOVA2D(dst, src)	TT_OP(0x12, (src) << 17 | TT_MODE_STAY << 14 | 2 << 12 | (dst))
+#define TT_MOVD2A(mode, src, dst) TT_OP(0x08, (src) << 17 | (mode) << 14 | 2 << 12 | (dst))
+#define TT_MOVD2B(mode, src, dst) TT_OP(0x0a, (src) << 17 | (mode) << 14 | 2 << 12 | (dst))
+#define TT_MOVE_STEP(rows)	((rows) << 17 | (rows))
 #define TT_MVMUL(mode, dst)	TT_OP(0x26, (mode) << 14 | (dst))
 #define TT_ELWMUL(mode, dst)	TT_OP(0x27, (mode) << 14 | (dst))
 #define TT_ELWMUL_ROW(mode, dst) (TT_ELWMUL(mode, dst) | 2 << 19)	/* one row of SrcB for all */
@@ -28,6 +35,7 @@
 /* Movement. */
 #define TT_PACR(mode, last)	TT_OP(0x41, (mode) << 15 | (last))
 #define TT_UNPACR(source)	TT_OP(0x42, (source) << 23 | 1 << 7 | 1 << 6 | 1)
+#define TT_UNPACR_TO_DST	TT_OP(0x42, 1 << 7 | 1)
 #define TT_SRC_A		0
 #define TT_SRC_B		1
 
@@ -65,28 +73,47 @@
 #define TT_SFP_FP32		(3 << 16 | TT_MODE_STAY << 13)
 #define TT_SFPLOAD(reg, row)	TT_OP(0x70, (reg) << 20 | TT_SFP_FP32 | (row))
 #define TT_SFPSTORE(reg, row)	TT_OP(0x72, (reg) << 20 | TT_SFP_FP32 | (row))
+/* Leaves the bits so that packing as TT_FORMAT_INT16 gives the upper 16. */
+#define TT_SFPSTORE_RAW(reg, row) TT_OP(0x72, (reg) << 20 | 7 << 16 | TT_MODE_STAY << 13 | (row))
+#define TT_SFPLOADI_INTEGER(reg, v) TT_OP(0x71, (reg) << 20 | 2 << 16 | (v))
 #define TT_SFPLOADI_HIGH(reg, v) TT_OP(0x71, (reg) << 20 | (v))		/* clears the low half */
 #define TT_SFPLOADI_LOW(reg, v)	TT_OP(0x71, (reg) << 20 | 10 << 16 | (v))
+#define TT_SFPADDEXP(d, c, n)	TT_OP(0x76, (n) << 12 | (c) << 8 | (d) << 4 | 1)
 #define TT_SFPIADD(d, c)	TT_OP(0x79, (c) << 8 | (d) << 4 | 4)	/* d += c, as integers */
 #define TT_SFPISUB(d, c)	TT_OP(0x79, (c) << 8 | (d) << 4 | 6)	/* d = c - d */
 #define TT_SFPSHFT(d, left)	TT_OP(0x7a, ((left) & 0xfff) << 12 | (d) << 4 | 1)
+#define TT_SFPSHFT_FROM(d, c, left) (TT_SFPSHFT(d, left) | (c) << 8 | 4)
 #define TT_SFPMOV(d, c)		TT_OP(0x7c, (c) << 8 | (d) << 4)
+#define TT_SFPAND(d, c)		TT_OP(0x7e, (c) << 8 | (d) << 4)
+#define TT_SFPSETEXP(d, c, e)	TT_OP(0x82, (e) << 12 | (c) << 8 | (d) << 4 | 1)
+#define TT_SFPCLEARMAN(d, c)	TT_OP(0x83, (c) << 8 | (d) << 4 | 1)
 #define TT_SFPMAD(d, a, b, c)	TT_OP(0x84, (a) << 16 | (b) << 12 | (c) << 8 | (d) << 4)
 #define TT_SFPMAD_MINUS(d, a, b, c) (TT_SFPMAD(d, a, b, c) | 1)		/* d = c - a * b */
+#define TT_SFPMUL(d, a, b)	(TT_SFPMAD(d, a, b, TT_ZERO) | 2)	/* adds -0, to keep signs */
+#define TT_SFPSETSGN(d, c, sign) TT_OP(0x89, (sign) << 12 | (c) << 8 | (d) << 4 | 1)
+#define TT_SFPKEEPSGN(d, c)	TT_OP(0x89, (c) << 8 | (d) << 4)	/* c with d's sign */
+/* In registers 0 to 3, and in 4 to 7, row j of the i'th trades places with row i of the j'th. */
+#define TT_SFPTRANSP		TT_OP(0x8c, 0)
 #define TT_SFPNOP		TT_OP(0x8f, 0)
 #define TT_SFPSWAP(min, max)	TT_OP(0x92, (max) << 8 | (min) << 4 | 1)
 #define TT_SFPROTATE(d, c)	TT_OP(0x94, (c) << 8 | (d) << 4 | 3)	/* by one, in each row */
 #define TT_SFPENCC_OFF		TT_OP(0x8a, 2 << 12 | 10)		/* every lane takes part */
+#define TT_SFPENCC_ON		TT_OP(0x8a, 3 << 12 | 10)		/* until the next three */
+#define TT_SFPSETCC_ZERO(c)	TT_OP(0x7b, (c) << 8 | 6)
+#define TT_SFPGT(d, c)		TT_OP(0x97, (c) << 8 | (d) << 4 | 1)
+#define TT_SFPCOMPC		TT_OP(0x8b, 0)
 #define TT_ZERO			9
 #define TT_ONE			10
 #define TT_TWICE_LANE		15	/* as an integer */
 
 /* Configuration words that the threads share. */
 #define TT_CFG_ALU		1
+#define TT_CFG_ZEROS		2
 #define TT_CFG_PACK_STRIDES	12
 #define TT_CFG_PACK_READ	18
 #define TT_CFG_PACK_EDGE	24
 #define TT_CFG_PACK_COUNTERS	28
+#define TT_CFG_PACK_SECTIONS	68
 #define TT_CFG_PACK_ADDRESS	69
 #define TT_CFG_PACK_FORMAT	70
 #define TT_CFG_SRC_A_START	84
@@ -99,18 +126,36 @@
 #define TT_UNPACK_PLAIN		73
 #define TT_UNPACK_ADDRESS	76
 
+/* Their values. Formats are an enum ftt_tile_format or one of these two. */
+#define TT_FORMAT_TF32		4
+#define TT_FORMAT_INT16		9
+#define TT_ALU(src_a, packed)	(3 << 29 | (packed) << 25 | (src_a) << 17)	/* with fp32 Dst */
+#define TT_KEEP_DENORMALS	1
+#define TT_PACK_FORMAT(from, to) ((from) << 8 | (to) << 4 | 1)
+#define TT_UNPACK_TILE_OF(format) (TT_FACE_ROWS * TT_FACE_ROWS << 16 | 1 << 4 | (format))
+#define TT_THROTTLE_X4		(2 << 4)
+#define TT_UNPACK_TO_DST	(1 << 4)
+#define TT_SRC_A_ROW_0		64
+
 /* Each thread's own words. */
 #define TT_THREAD_BANK		0
 #define TT_THREAD_DST		1
+#define TT_THREAD_SRC_A_GIVEN	2	/* its format comes from TT_CFG_ALU, not the unpacker */
 #define TT_THREAD_SRC_A_SET	5
+#define TT_ROW_FROM_ADDRESS	(1 << 2)
 #define TT_THREAD_SRC_MODE(m)	(12 + (m))
 #define TT_THREAD_DST_MODE(m)	(28 + (m))
 #define TT_THREAD_PACK_MODE(m)	(37 + (m))
 #define TT_THREAD_CONTEXT	41
 
-/* Address modes of the math thread. Modes 0 to 3 are set up for each operation. */
+/*
+ * Address modes of the math thread. Modes 0 to 3 are set up for each operation, and 5
+ * and 6 are free.
+ */
 #define TT_MODE_NEXT_PHASE	4
 #define TT_MODE_STAY		7
+#define TT_STEP(a, b)		((b) << 8 | (a))	/* rows of SrcA and SrcB */
+#define TT_PHASE_STEP(n)	((n) << 13)
 
 /* In Dst, a tile is four faces of 16 rows, and the upper half starts at row 512. */
 #define TT_FACE_ROWS		16
@@ -150,6 +195,24 @@ ftt_inline void tt_drain(void)
 }
 
 /**
+ * tt_semaphore_take_all() - Wait until a semaphore is not zero, and take its whole count.
+ * @n: The semaphore. This processor's thread goes on working meanwhile.
+ *
+ * Return: The count.
+ */
+ftt_inline u32 tt_semaphore_take_all(u32 n)
+{
+	u32 count;
+
+	do {
+		count = ftt_word(FTT_TENSIX_SEMAPHORE(n));
+	} while (!count);
+	for (u32 left = count; left; left--)
+		ftt_word(FTT_TENSIX_SEMAPHORE(n)) = 1;
+	return count;
+}
+
+/**
  * tt_configure() - Write a shared configuration word.
  * @word: A TT_CFG_* number.
  * @value: What it becomes.
@@ -165,6 +228,11 @@ ftt_inline void tt_configure(u32 word, u32 value, u32 users)
 	tt_issue(TT_NOP);
 }
 
+/* The words that say what TT_MOP expands to. */
+struct tt_mop {
+	u32 outer, inner, start, end[2], body[2], last[2];
+};
+
 /**
  * tt_set_mop() - Say what TT_MOP expands to.
  * @count: How many instructions come before @end, 1 to 64.
@@ -174,9 +242,7 @@ ftt_inline void tt_configure(u32 word, u32 value, u32 users)
  */
 ftt_inline void tt_set_mop(u32 count, u32 body, u32 last, u32 end)
 {
-	volatile struct {
-		u32 outer, inner, start, end[2], body[2], last[2];
-	} *mop = (void *)FTT_TENSIX_MOP_CONFIG;
+	volatile struct tt_mop *mop = (void *)FTT_TENSIX_MOP_CONFIG;
 
 	tt_wait_at(FTT_TENSIX_MOP_IDLE);
 	mop->outer = 1;

@@ -15,6 +15,17 @@
 
 #define FTT_LOG2_E		1.44269504f
 
+#define FTT_FRACTION_BITS	23
+#define FTT_BIAS		127
+
+ftt_inline u32 ftt_float_bits(float value)
+{
+	u32 bits;
+
+	__builtin_memcpy(&bits, &value, sizeof(bits));
+	return bits;
+}
+
 /**
  * ftt_vector_place() - Find part of a tile in Dst, for ftt_vector_load() and ftt_vector_store().
  * @tile: Counted from the one that ftt_dst_select() chose.
@@ -57,9 +68,8 @@ ftt_inline void ftt_vector_store(u32 reg, u32 place)
  */
 ftt_inline void ftt_vector_constant(u32 reg, float value)
 {
-	u32 bits;
+	u32 bits = ftt_float_bits(value);
 
-	__builtin_memcpy(&bits, &value, sizeof(bits));
 	tt_issue(TT_SFPLOADI_HIGH(reg, bits >> 16));
 	if (bits & UINT16_MAX)
 		tt_issue(TT_SFPLOADI_LOW(reg, bits & UINT16_MAX));
@@ -94,6 +104,76 @@ ftt_inline void ftt_vector_mad(u32 d, u32 a, u32 b, u32 c)
 ftt_inline void ftt_vector_mad_minus(u32 d, u32 a, u32 b, u32 c)
 {
 	ftt_vector_slow(TT_SFPMAD_MINUS(d, a, b, c));
+}
+
+/**
+ * ftt_vector_add() - Compute d = a + b.
+ * @d: The result.
+ * @a: One term.
+ * @b: The other.
+ */
+ftt_inline void ftt_vector_add(u32 d, u32 a, u32 b)
+{
+	ftt_vector_mad(d, a, TT_ONE, b);
+}
+
+/**
+ * ftt_vector_mul() - Compute d = a * b.
+ * @d: The result.
+ * @a: One factor.
+ * @b: The other.
+ */
+ftt_inline void ftt_vector_mul(u32 d, u32 a, u32 b)
+{
+	ftt_vector_slow(TT_SFPMUL(d, a, b));
+}
+
+/**
+ * ftt_vector_abs() - Compute d = ``|a|``.
+ * @d: The result.
+ * @a: The input.
+ */
+ftt_inline void ftt_vector_abs(u32 d, u32 a)
+{
+	tt_issue(TT_SFPSETSGN(d, a, 0));
+}
+
+/**
+ * ftt_vector_if_less() - Work only on the lanes where a < b, until ftt_vector_end_if().
+ * @a: Any register.
+ * @b: 0 to 7.
+ *
+ * Minus zero is less than zero, and NaN lies beyond the infinity of its sign. A further
+ * condition narrows the lanes again.
+ */
+ftt_inline void ftt_vector_if_less(u32 a, u32 b)
+{
+	tt_issue(TT_SFPGT(b, a));
+}
+
+/**
+ * ftt_vector_if_zero() - Work only on the lanes that hold +0, until ftt_vector_end_if().
+ * @reg: The register.
+ */
+ftt_inline void ftt_vector_if_zero(u32 reg)
+{
+	tt_issue(TT_SFPSETCC_ZERO(reg));
+}
+
+/**
+ * ftt_vector_else() - Work on all the other lanes instead.
+ */
+ftt_inline void ftt_vector_else(void)
+{
+	tt_issue(TT_SFPCOMPC);
+}
+
+/**
+ * ftt_vector_end_if() - End every condition, and work on all lanes again.
+ */
+ftt_inline void ftt_vector_end_if(void)
+{
+	tt_issue(TT_SFPENCC_ON);
 }
 
 /**
@@ -140,7 +220,7 @@ ftt_inline void ftt_vector_row_max(u32 reg)
 static inline void ftt_vector_exp2(void)
 {
 	enum { X, WHOLE, SERIES, TERM };
-	enum { BIAS = 127, FRACTION_BITS = 23 };
+	enum { BIAS = FTT_BIAS, FRACTION_BITS = FTT_FRACTION_BITS };
 	const float ln2 = 1 / FTT_LOG2_E;
 
 	ftt_vector_constant(TERM, -BIAS);
@@ -188,6 +268,47 @@ static inline void ftt_vector_reciprocal(void)
 		ftt_vector_mad_minus(ERROR, X, Y, TT_ONE);
 		ftt_vector_mad(Y, Y, ERROR, Y);
 	}
+}
+
+/* Subtracting half a float's bits from these gives the reciprocal of its root to within 4%. */
+#define FTT_RSQRT_GUESS		0x5f3759df
+
+/**
+ * ftt_vector_rsqrt() - Take one over the square root of register 0. Overwrites registers 1 to 3.
+ *
+ * The relative error is below 2e-7. Zero gives infinity, infinity zero, and a negative number NaN.
+ */
+static inline void ftt_vector_rsqrt(void)
+{
+	enum { Y, X, T, HALF, NEWTON_STEPS = 3 };
+
+	tt_issue(TT_SFPMOV(X, Y));
+	tt_issue(TT_SFPSHFT(Y, -1));
+	ftt_vector_set(T, FTT_RSQRT_GUESS);
+	tt_issue(TT_SFPISUB(Y, T));
+	ftt_vector_constant(HALF, 0.5f);
+	for (u32 i = 0; i < NEWTON_STEPS; i++) {
+		ftt_vector_mul(T, X, Y);
+		ftt_vector_mad_minus(T, T, Y, TT_ONE);
+		ftt_vector_mul(T, T, HALF);
+		ftt_vector_mad(Y, Y, T, Y);
+	}
+
+	ftt_vector_constant(T, __FLT_MIN__);
+	ftt_vector_if_less(X, T);
+	ftt_vector_constant(Y, __builtin_nanf(""));
+	ftt_vector_constant(T, -__FLT_MIN__);
+	ftt_vector_if_less(T, X);
+	ftt_vector_constant(T, __builtin_inff());
+	tt_issue(TT_SFPMOV(Y, X));
+	tt_issue(TT_SFPKEEPSGN(Y, T));
+	ftt_vector_end_if();
+
+	ftt_vector_constant(T, __builtin_inff());
+	tt_issue(TT_SFPISUB(T, X));
+	ftt_vector_if_zero(T);
+	ftt_vector_constant(Y, 0);
+	ftt_vector_end_if();
 }
 
 #endif

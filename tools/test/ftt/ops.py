@@ -74,6 +74,27 @@ def within_bounds(op: str, a: Shape, b: Shape, cores: int = 0, weights: str = "b
     check(OPS[op](x, y), BOUNDS[weights])
 
 
+def to_bf16(values: Any) -> Any:
+    bits = values.view(np.uint32)
+    return ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).view(np.float32)
+
+
+@table({op: (op,) for op in ["add", "mul"]})
+def numpy_gives_the_same_bits(op: str) -> None:
+    """Every normal bf16 meets a near one, which gives ties and cancellation, and a random one."""
+    random, normal = np.random.default_rng(16), np.arange(0x80, 0x7F80)
+    near = np.clip(normal + random.integers(-1200, 1200, normal.size), normal[0], normal[-1])
+    x, y = (((bits | random.integers(0, 2, bits.shape) << 15) << 16).astype("u4").view("f4")
+            for bits in (np.array([normal, normal]), np.array([near, random.permutation(normal)])))
+    np.save("a.npy", x)
+    np.save("b.npy", y)
+    ftt("op", op, *FILES)
+    with np.errstate(over="ignore"):
+        exact = OPS[op](x, y)
+    kept = abs(OPS[op](np.float64(x), y)) >= 2.0 ** -126
+    assert kept.mean() > 0.7 and np.load("c.npy")[kept].tobytes() == to_bf16(exact)[kept].tobytes()
+
+
 @case
 def epsilon_and_repeats_reach_the_card() -> None:
     x, y = save_inputs((8, 100), (100,))
@@ -206,6 +227,9 @@ def a_failure_on_the_way_leaves_the_old_output() -> None:
     y[1, 2] = np.nan
     np.save("b.npy", y)
     ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: element 42 is nan")
+    y[1, 2] = 3.4e38
+    np.save("b.npy", y)
+    ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: row 1, column 2 is 3.4")
     assert Path("c.npy").read_text() == "precious" and len(os.listdir()) == 3
 
 
