@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Puts a model on a card, and runs it a token at a time. */
 #include <errno.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "llama.h"
@@ -76,7 +77,7 @@ void llama_open(struct llama *llama, const struct checkpoint *c, const struct op
 	upload(llama);
 }
 
-/* Every earlier position must have had its step. Returns the logits of the next token. */
+/* Every earlier position must have had its step. Returns the next token's logits, all finite. */
 const float *llama_step(struct llama *llama, uint32_t token, uint32_t position)
 {
 	const uint16_t *tiles = llama->host_logits.data;
@@ -92,6 +93,9 @@ const float *llama_step(struct llama *llama, uint32_t token, uint32_t position)
 		uint32_t bits = (uint32_t)tiles[side + i % FACE_SIDE] << BF16_SHIFT;
 
 		memcpy(&llama->logits[i], &bits, sizeof(bits));
+		if (!isfinite(llama->logits[i]))
+			fail("%s has diverged: its logits at position %u are not finite",
+			     llama->layout.model->path, position);
 	}
 	return llama->logits;
 }

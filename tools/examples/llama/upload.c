@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns every matrix into tiles, in one small host buffer while the card empties the other. */
+#include <errno.h>
 #include <math.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -7,6 +8,8 @@
 #include "llama.h"
 
 #define STAGE_BYTES	(2 << 20)
+/* From here up, a float rounds to infinity in bf16. */
+#define BF16_OVERFLOW	0x1.ffp127f
 #define ROPE_BASE	10000
 #define BAR		"##############################"
 
@@ -67,20 +70,22 @@ static void stage_tile(struct upload *u, const struct matrix *m, const struct pa
 	uint64_t bytes = tt_tiled_bytes(m->format, 1, 1);
 	float tile[TILE_SIDE][TILE_SIDE];
 	bool finite = true;
+	int err;
 
 	for (uint32_t column = 0; column < columns; column++) {
 		for (uint32_t row = 0; row < rows; row++) {
 			tile[row][column] = data[row * m->rows.stride + column * part->columns.stride];
-			finite &= isfinite(tile[row][column]);
+			finite &= fabsf(tile[row][column]) < BF16_OVERFLOW;
 		}
 	}
-	if (!finite)
-		fail("%s is damaged: a weight is infinite or not a number",
-		     u->llama->layout.model->path);
 	if (u->used + bytes > STAGE_BYTES)
 		send(u);
-	need(tt_tilize((char *)u->filling->buffer.data + u->used, m->format, tile[0], rows, columns,
-		       TILE_SIDE));
+	err = tt_tilize((char *)u->filling->buffer.data + u->used, m->format, tile[0], rows, columns,
+			TILE_SIDE);
+	if (!finite || err == -ERANGE)
+		fail("%s is damaged: a weight is infinite or not a number in %s",
+		     u->llama->layout.model->path, format_names[m->format]);
+	need(err);
 	u->used += bytes;
 }
 

@@ -265,6 +265,22 @@ def a_prompt_that_the_tokenizer_cannot_spell_is_refused() -> None:
     run("tt-llama", *files, "-p", "Az", status=1, says="no token for the prompt's 'z'")
 
 
+@table({"bf16": ("bf16", 3.4e38), "bfp8": ("bfp8", 3.39e38), "bfp4": ("bfp4", 3.2e38)})
+def a_weight_that_rounds_to_infinity_is_refused(weights: str, value: float) -> None:
+    model = Model.seeded()
+    model.weights["w1"][0, 5, 7] = value
+    assert run("tt-llama", model.save(), Tokenizer.made_up().save(), "--weights", weights,
+               "--cores", 1, status=1, says=f"infinite or not a number in {weights}") == b""
+
+
+@table({name: (name,) for name in ["wv", "wo", "w1", "w3", "w2", "classifier"]})
+def a_model_that_overflows_prints_no_token(name: str) -> None:
+    model = Model.seeded(Shape(layers=1))
+    model.weights[name][..., 3, :] = 3e38
+    assert run("tt-llama", model.save(), Tokenizer.made_up().save(), "--cores", 2, status=1,
+               says="diverged: its logits at position 0 are not finite") == b""
+
+
 @case
 def a_full_disk_is_reported() -> None:
     files = Model.seeded().save(), Tokenizer.made_up().save()
