@@ -7,6 +7,7 @@
 #include <tt.h>
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#define CLOCKS_PER_MICROSECOND 1350
 
 /* The chip library's reply to a command, to be read with value(). */
 struct reply {
@@ -23,19 +24,33 @@ struct tt_group group_of(uint32_t width, uint32_t height);
 struct tt_buffer buffer_of(uint64_t size, enum drm_ftt_placement placement);
 uint32_t list_of(const struct tt_group *group, const struct drm_ftt_op *ops, uint32_t count);
 void run_list(const struct tt_group *group, uint32_t list);
+void start_counting(void);
 struct reply measure(const struct tt_group *group, uint32_t list);
 double dram_percent(const struct reply *stats, double bytes);
+double microseconds(const struct reply *stats);
 void figure(const char *name, double result, const char *unit, const char *comparison,
 	    double target, const char *kind, const char *reference);
+__attribute__((format(printf, 4, 5)))
+void untargeted(const char *name, double result, const char *reference, const char *unit, ...);
+
+/* What a product is measured on. */
+struct shape {
+	uint32_t m, k, n;
+	enum drm_ftt_format format;
+	uint32_t width, height;
+};
+
+struct reply measure_products(struct shape shape, uint32_t times);
+double busy_percent(const struct reply *stats, struct shape shape);
 
 void bench_launch(void);
 void bench_memory(void);
 void bench_matmul(void);
+void bench_shapes(void);
 void bench_llama(void);
 void bench_calls(void);
-void bench_calibration(void);
-void bench_quick_calibration(void);
+void bench_calibration(const char *words);
 void bench_seconds(void);
-void bench_shape(char **words);
+void bench_shape(int count, char **words);
 
 #endif

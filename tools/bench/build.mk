@@ -9,6 +9,12 @@ $(B)/bin/ftt-bench: $(call objects,$(wildcard tools/bench/*.c)) $(SIMCTL_OBJS) $
 	$(call say,LD)
 	$(CC) $(LDFLAGS) $(filter %.o,$^) $(LIBTT) -lm -o $@
 
-.PHONY: bench
+.PHONY: bench figures
 bench:
 	tools/bench/run $(PARTS)
+
+# Measures afresh and rewrites the manual's tables, in which a missed target is shown as missed.
+figures:
+	rm -rf build/bench
+	-tools/bench/run $(PARTS)
+	tools/bench/publish build/bench Documentation/performance.rst Documentation/timing.rst

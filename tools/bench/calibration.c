@@ -7,9 +7,10 @@
 #include "../calibration/calibration.h"
 #include "bench.h"
 
-/* Prints the lines that calibration.awk reads. */
-static void calibrate(uint32_t wanted)
+/* Prints what calibration.awk reads, for the quick points or those with @words in their name. */
+void bench_calibration(const char *words)
 {
+	bool quick = !strcmp(words, "quick");
 	struct drm_ftt_device_info info;
 
 	must(tt_query(card, DRM_FTT_QUERY_DEVICE, 0, &info, sizeof(info)));
@@ -20,9 +21,10 @@ static void calibrate(uint32_t wanted)
 		double clocks;
 		int err;
 
-		if ((point->flags & wanted) != wanted || strncmp(info.board, board, strlen(board)))
-			continue;
 		calibration_name(point, name);
+		if (strncmp(info.board, board, strlen(board)) ||
+		    (quick ? !(point->flags & CALIBRATION_QUICK) : !strstr(name, words)))
+			continue;
 		err = calibration_measure(card, point, &clocks);
 		if (err == -EOPNOTSUPP)
 			errx(1, "%s: this machine cannot repeat it", name);
@@ -33,14 +35,4 @@ static void calibrate(uint32_t wanted)
 		       point->flags & CALIBRATION_KEY ? "key" : "", point->experiment->source);
 		fflush(stdout);
 	}
-}
-
-void bench_calibration(void)
-{
-	calibrate(0);
-}
-
-void bench_quick_calibration(void)
-{
-	calibrate(CALIBRATION_QUICK);
 }

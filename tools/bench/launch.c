@@ -7,22 +7,27 @@
 #include "bench.h"
 
 #define OPS		1000
+#define LONGER_OPS	200
+#define ROW		2048
+#define EPSILON		1e-5f
 #define SUBMITS		100
 #define IMAGE_BYTES	(256 << 10)
 
-static uint32_t repeated(const struct tt_group *group, struct drm_ftt_op op)
+/* A list in which the two ops take turns. */
+static uint32_t repeated(const struct tt_group *group, struct drm_ftt_op even, struct drm_ftt_op odd,
+			 int count)
 {
 	static struct drm_ftt_op ops[OPS];
 
-	for (int i = 0; i < OPS; i++)
-		ops[i] = op;
-	return list_of(group, ops, OPS);
+	for (int i = 0; i < count; i++)
+		ops[i] = i % 2 ? odd : even;
+	return list_of(group, ops, count);
 }
 
 static void submit_mmio(void)
 {
 	struct tt_group group = group_of(8, 5);
-	uint32_t list = repeated(&group, tt_op_nop());
+	uint32_t list = repeated(&group, tt_op_nop(), tt_op_nop(), OPS);
 	struct reply before = ask("mmio"), after;
 
 	for (int i = 0; i < SUBMITS; i++)
@@ -37,13 +42,36 @@ static void submit_mmio(void)
 }
 
 /* The whole job over its length, so fetching the commands and the program is included. */
-static double clocks_per_op(uint32_t side, struct drm_ftt_op op)
+static double clocks_per_op(uint32_t side, struct drm_ftt_op even, struct drm_ftt_op odd, int count)
 {
 	struct tt_group group = group_of(side, side);
-	struct reply stats = measure(&group, repeated(&group, op));
+	uint32_t list = repeated(&group, even, odd, count);
+	struct reply stats = measure(&group, list);
 
+	must(tt_destroy(card, list));
 	must(tt_group_destroy(&group));
-	return value(&stats, "clocks") / OPS;
+	return value(&stats, "clocks") / count;
+}
+
+static void report(const char *name, double clocks, const char *reference)
+{
+	untargeted(name, clocks, reference, "clocks, %.1f us", clocks / CLOCKS_PER_MICROSECOND);
+}
+
+/* Each op reads what the one before it wrote. */
+static void small_ops(void)
+{
+	uint64_t bytes = tt_tiled_bytes(DRM_FTT_FORMAT_BF16, 1, ROW);
+	struct tt_buffer memory = buffer_of(3 * bytes, DRM_FTT_PLACE_INTERLEAVED);
+	struct drm_ftt_operand a = tt_at(&memory, 0), b = tt_at(&memory, bytes);
+	struct drm_ftt_operand c = tt_at(&memory, 2 * bytes);
+
+	report("Dependent ADD of 1 x 2048, 100 cores",
+	       clocks_per_op(10, tt_op_add(b, a, c, 1, ROW), tt_op_add(a, b, c, 1, ROW), LONGER_OPS),
+	       "");
+	report("Dependent RMS norm of 1 x 2048, 100 cores",
+	       clocks_per_op(10, tt_op_rms_norm(b, a, c, 1, ROW, EPSILON),
+			     tt_op_rms_norm(a, b, c, 1, ROW, EPSILON), LONGER_OPS), "");
 }
 
 static uint32_t empty_program(void)
@@ -72,11 +100,16 @@ static uint32_t empty_program(void)
 void bench_launch(void)
 {
 	struct drm_ftt_arg arg = tt_arg((1 << DRM_FTT_PROCESSORS) - 1, 0);
+	struct drm_ftt_op nop = tt_op_nop(), one = tt_op_run(empty_program(), TT_ARRAY(&arg, 1));
+	struct drm_ftt_op other = tt_op_run(empty_program(), TT_ARRAY(&arg, 1));
 
 	submit_mmio();
-	figure("NOP to NOP in a list, one core", clocks_per_op(1, tt_op_nop()), "clocks", "<=", 100,
+	report("A job of one NOP, one core", clocks_per_op(1, nop, nop, 1), "");
+	figure("NOP to NOP in a list, one core", clocks_per_op(1, nop, nop, OPS), "clocks", "<=", 100,
 	       "modelled", "Foundry: 313");
-	figure("Between dependent ops, 100 cores of five processors",
-	       clocks_per_op(10, tt_op_run(empty_program(), TT_ARRAY(&arg, 1))), "clocks", "<=", 800,
-	       "modelled", "tt-metal: about 2,500");
+	figure("Between runs of one empty program, 100 cores", clocks_per_op(10, one, one, OPS),
+	       "clocks", "<=", 800, "modelled", "");
+	report("Between two different empty programs, 100 cores",
+	       clocks_per_op(10, one, other, LONGER_OPS), "tt-metal: 3,121 clocks");
+	small_ops();
 }

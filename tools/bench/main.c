@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ftt-bench: picks a benchmark, and gives it the card and the chip library's counters. */
 #include <err.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "../sim/simctl.h"
 #include "bench.h"
+
+#define QUIET_LOOKS		3
+#define QUIET_MICROSECONDS	30000
 
 int card;
 
@@ -73,20 +78,59 @@ void run_list(const struct tt_group *group, uint32_t list)
 	must(tt_wait(group, seqno, TT_FOREVER, NULL));
 }
 
+/*
+ * The driver zeroes memory in the background, and the model counts that like any other work. Its
+ * clock stands still when the card is idle.
+ */
+void start_counting(void)
+{
+	for (int quiet = 0; quiet < QUIET_LOOKS;) {
+		struct reply stats;
+
+		ask("stats-reset");
+		usleep(QUIET_MICROSECONDS);
+		stats = ask("stats");
+		quiet = value(&stats, "clocks") ? 0 : quiet + 1;
+	}
+}
+
 /* The model's counts from the doorbell to the completion. */
 struct reply measure(const struct tt_group *group, uint32_t list)
 {
-	ask("stats-reset");
+	start_counting();
 	run_list(group, list);
 	return ask("stats");
+}
+
+double microseconds(const struct reply *stats)
+{
+	return value(stats, "clocks") / CLOCKS_PER_MICROSECOND;
+}
+
+double dram_percent(const struct reply *stats, double bytes)
+{
+	return 100 * bytes / value(stats, "clocks") /
+	       (value(stats, "dram_millibytes_per_clock") / 1000);
 }
 
 void figure(const char *name, double result, const char *unit, const char *comparison,
 	    double target, const char *kind, const char *reference)
 {
-	printf("%s\t%.4g\t%s\t%s\t%g\t%s\t%s\n", name, result, unit, comparison, target, kind,
+	printf("%s\t%g\t%s\t%s\t%g\t%s\t%s\n", name, result, unit, comparison, target, kind,
 	       reference);
 	fflush(stdout);
+}
+
+/* A modelled figure that has no target. Its unit may go on to say more. */
+void untargeted(const char *name, double result, const char *reference, const char *unit, ...)
+{
+	char text[128];
+	va_list args;
+
+	va_start(args, unit);
+	vsnprintf(text, sizeof(text), unit, args);
+	va_end(args);
+	figure(name, result, text, "", 0, "modelled", reference);
 }
 
 int main(int argc, char **argv)
@@ -98,17 +142,20 @@ int main(int argc, char **argv)
 		{ "launch", bench_launch },
 		{ "memory", bench_memory },
 		{ "matmul", bench_matmul },
+		{ "shapes", bench_shapes },
 		{ "llama", bench_llama },
 		{ "calls", bench_calls },
-		{ "calibration", bench_calibration },
-		{ "quick-calibration", bench_quick_calibration },
 		{ "seconds", bench_seconds },
 	};
 
 	card = tt_open(0, 0);
 	must(card);
-	if (argc == 7 && !strcmp(argv[1], "shape")) {
-		bench_shape(argv + 2);
+	if ((argc == 7 || argc == 8) && !strcmp(argv[1], "shape")) {
+		bench_shape(argc - 2, argv + 2);
+		return 0;
+	}
+	if ((argc == 2 || argc == 3) && !strcmp(argv[1], "calibration")) {
+		bench_calibration(argv[2] ?: "");
 		return 0;
 	}
 	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(benchmarks); i++) {
@@ -117,5 +164,7 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(2, "usage: ftt-bench launch|memory|matmul|llama|calls|seconds, or shape M K N WIDTH HEIGHT");
+	errx(2, "usage: ftt-bench launch|memory|matmul|shapes|llama|calls|seconds\n"
+	     "       ftt-bench calibration [quick|WORDS]\n"
+	     "       ftt-bench shape M K N WIDTH HEIGHT [bf16|bfp8|bfp4]");
 }

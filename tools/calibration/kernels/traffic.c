@@ -179,7 +179,7 @@ ftt_inline u32 keep_pace(u32 due, u32 pace)
 
 /* Returns the clocks from before the first command until the last response. */
 static __attribute__((__noinline__)) u32
-send(const struct calibration_args *args, u32 action, u32 local)
+send(const struct calibration_args *args, u32 action, u32 local, u32 transfers)
 {
 	static const struct {
 		u32 control, counter;
@@ -190,7 +190,7 @@ send(const struct calibration_args *args, u32 action, u32 local)
 		[CALIBRATION_MULTICAST] = { FTT_NOC_MULTICAST | NIU_INCLUDE_SELF, NIU_WRITE_ACKS },
 	};
 	const u32 control = commands[action].control, own = ftt_core->coord;
-	const u32 pace = route.transfers > 1 ? args->traffic.pace : 0;
+	const u32 pace = transfers > 1 ? args->traffic.pace : 0;
 	const u32 window = args->traffic.window;
 	volatile u32 *responses = &ftt_word(FTT_NIU(FTT_NOC) + commands[action].counter);
 	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
@@ -198,7 +198,7 @@ send(const struct calibration_args *args, u32 action, u32 local)
 	volatile struct ftt_niu_address *there = control & FTT_NIU_WRITE ? &niu->ret : &niu->target;
 	const struct route r = route;
 	const struct target *target = targets;
-	u32 due = *responses, repeats = r.repeats, offset = 0, start, next, end;
+	u32 due = *responses, repeats = r.repeats, offset = 0, start, next;
 
 	ftt_consume((u32)responses);
 	start = clock();
@@ -206,11 +206,11 @@ send(const struct calibration_args *args, u32 action, u32 local)
 	here->low = local;
 	here->high = 0;
 	there->high = r.address_high;
-	niu->tag = FTT_ID_USER << FTT_NIU_ID_SHIFT;
+	niu->tag = (action == CALIBRATION_MULTICAST ? FTT_ID_MULTICAST : FTT_ID_USER) << FTT_NIU_ID_SHIFT;
 	niu->control = control;
 	niu->bytes = action == CALIBRATION_ATOMIC ? FTT_NIU_ATOMIC_ADD : args->bytes;
 	niu->operand = 1;
-	for (u32 left = r.transfers; left; left--) {
+	for (; transfers; transfers--) {
 		u32 coord = target->coord, address = target->address + offset;
 
 		while (__builtin_expect(window && due - *responses >= window, 0))
@@ -234,10 +234,7 @@ send(const struct calibration_args *args, u32 action, u32 local)
 	}
 	while (*responses != due)
 		;
-	end = clock();
-	/* A multicast leaves the count of its id away from zero. */
-	ftt_word(FTT_NIU(FTT_NOC) + FTT_NIU_CLEAR_PENDING) = 1 << FTT_ID_USER;
-	return end - start;
+	return clock() - start;
 }
 
 /* @count is a multiple of 32. */
@@ -264,7 +261,7 @@ static u32 act(const struct calibration_args *args, u32 action, u32 scratch)
 		return load(scratch, args->count, true);
 	if (action == CALIBRATION_LOAD_PRIVATE)
 		return load((u32)targets, args->count, false);
-	return route.targets ? send(args, action, scratch) : 0;
+	return route.targets ? send(args, action, scratch, route.transfers) : 0;
 }
 
 /* Only a group of one core runs this on both processors. */
@@ -281,8 +278,11 @@ u32 entry(const u32 *words)
 	u32 scratch = ftt_cb_open(0).base, clocks = 0;
 	u32 result = ftt_cb_open(1).base + FTT_NOC * sizeof(struct calibration_result);
 
-	if (action)
+	if (action && action < CALIBRATION_LOAD_L1)
 		plan(args, action, scratch);
+	/* The sources compile a straight line for each point. This has branches to learn first. */
+	if (route.targets)
+		send(args, action, scratch, 1);
 	meet();
 	if (action)
 		clocks = act(args, action, scratch);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "bridge.h"
 
@@ -38,6 +39,8 @@ int command_run(const char *line, char *reply, size_t size)
 	} else if (!strcmp(line, "mmio")) {
 		snprintf(reply, size, "reads=%lu read_bytes=%lu writes=%lu write_bytes=%lu",
 			 card.reads, card.read_bytes, card.writes, card.write_bytes);
+	} else if (!strcmp(line, "cpu")) {
+		snprintf(reply, size, "microseconds=%ld", clock());
 	} else if (!strcmp(line, "resets")) {
 		snprintf(reply, size, "count=%u bus=%u", card.resets, card.bus_resets);
 	} else if (!strcmp(line, "iommu-faults")) {

@@ -35,7 +35,7 @@ enum {
 	FLIT_BYTES = 64,
 	FLITS_PER_STALL = 40,
 	BUFFER_FLITS = 16,
-	POOL_FLITS = 49,
+	POOL_FLITS = 50,
 	/* How many reads an NIU serves at once, from L1 or from DRAM or the host. */
 	L1_READS = 2,
 	FAR_READS = 8,

@@ -6,6 +6,8 @@
 #define NOC_LINKED	(1 << 6)
 #define NOC_SELF	(1 << 17)
 #define NIU_OPERAND	0x28
+#define NOC_RESERVE	(1 << 8)
+#define WALL_CLOCK	0xFFB121F0
 #define RECTANGLE(start, end) ((end) + 4096 * (start))
 
 static void transfer(uint32_t noc, uint32_t control, uint32_t tile, uint32_t remote, uint32_t size)
@@ -175,6 +177,57 @@ static void links_cost_clocks(void)
 	expect(write_clocks(NEIGHBOUR, 128 + 100 * 64) == along_row + 100);
 }
 
+static long long multicast_clocks(uint32_t control, uint32_t corner)
+{
+	poke(HOME, SOFT_RESET, ALL_HELD);
+	command("stats-reset");
+	run_transfer(0, control, RECTANGLE(HOME, corner), OUTPUT, 4);
+	return statistic("clocks=");
+}
+
+static long long reserving_clocks(uint32_t corner)
+{
+	return multicast_clocks(NOC_MULTICAST, corner) -
+	       multicast_clocks(NOC_MULTICAST & ~NOC_RESERVE, corner);
+}
+
+static void reservation_costs_each_hop(void)
+{
+	expect(reserving_clocks(XY(2, 8)) == reserving_clocks(XY(2, 3)) + 5 * 16);
+}
+
+/* The clocks until the NIU has taken the last of 32 long writes. */
+static uint32_t issuing_clocks(uint32_t tile)
+{
+	poke(HOME, SOFT_RESET, ALL_HELD);
+	load(VALUE, WALL_CLOCK);
+	save(VALUE, RESULT);
+	for (int i = 0; i < 32; i++)
+		transfer(0, NOC_WRITE, tile, OUTPUT, 16384);
+	load(VALUE, WALL_CLOCK);
+	save(VALUE, RESULT + 4);
+	run(BRISC);
+	return peek(HOME, RESULT + 4) - peek(HOME, RESULT);
+}
+
+/* L1 takes 64 bytes a clock, and a bank 47. */
+static void slow_target_holds_the_sender(void)
+{
+	expect(issuing_clocks(NEIGHBOUR) < 32 * 16384 / 60);
+	expect(issuing_clocks(DRAM_TILE(0)) > 30 * 16384 / 48);
+}
+
+static void crowded_multicasts_are_counted(void)
+{
+	transfer(0, NOC_MULTICAST, RECTANGLE(HOME, NEIGHBOUR), OUTPUT, 4);
+	wait_for(NIU(0) + NIU_WRITE_ACKS, 1, false);
+	transfer(0, NOC_MULTICAST, RECTANGLE(HOME, NEIGHBOUR), OUTPUT, 4);
+	wait_for(NIU(0) + NIU_WRITE_ACKS, 2, false);
+	transfer(0, NOC_WRITE, NEIGHBOUR, OUTPUT, 4);
+	run_transfer(0, NOC_MULTICAST, RECTANGLE(HOME, NEIGHBOUR), OUTPUT, 4);
+	expect(statistic("crowded_multicasts=") == 1);
+}
+
 const struct test noc_tests[] = {
 	{ "a misaligned DRAM read stops it", misaligned_dram_read, "differ modulo 64" },
 	{ "a misaligned write stops it", misaligned_write, "differ modulo 16" },
@@ -196,5 +249,8 @@ const struct test noc_tests[] = {
 	{ "an atomic adds and returns the old value", atomic_adds, NULL },
 	{ "a multicast is acknowledged by each recipient", multicast_counts, NULL },
 	{ "hops and flits cost their clocks", links_cost_clocks, NULL },
+	{ "reserving a multicast's path costs each hop", reservation_costs_each_hop, NULL },
+	{ "a slow target holds up the sender's slot", slow_target_holds_the_sender, NULL },
+	{ "a multicast amid writes is counted", crowded_multicasts_are_counted, NULL },
 	{}
 };
