@@ -6,8 +6,8 @@ enum { KEY_ALL = KEY_JSON + 1, KEY_LONG, KEY_SKIP };
 
 static const struct step *const steps[] = {
 	&host_step, &driver_step, &link_step, &firmware_step, &sensors_step, &boot_step,
-	&launch_step, &host_memory_step, &dram_step, &arithmetic_step, &multicast_step,
-	&groups_step, &cores_step, &bandwidth_step,
+	&launch_step, &host_memory_step, &dram_step, &arithmetic_step, &rounding_step,
+	&multicast_step, &groups_step, &cores_step, &bandwidth_step,
 	/* From here on they need --all. */
 	&programs_step, &semaphores_step, &calibration_step, &recovery_step,
 	&coprocessor_recovery_step, &reset_step, &after_reset_step,

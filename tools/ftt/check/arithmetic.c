@@ -55,6 +55,20 @@ const struct step arithmetic_step = {
 	.remedy = "run 'sudo ftt reset' and check again. A digest that changes from run to run points to a missing wait; trust no result from this card meanwhile",
 };
 
+static void check_rounding(void)
+{
+	solve_all(take_cores(1), PROBLEMS_ROUNDED);
+	passed("every result has the model's digest");
+}
+
+const struct step rounding_step = {
+	.name = "rounding",
+	.doing = "running each op on one core, on inputs that use every bit",
+	.run = check_rounding,
+	.assumption = "the matrix unit, the vector unit and the packer round as the model's do",
+	.remedy = "make sure that ftt and the firmware in /lib/firmware are of one release; see how far 'ftt op' is from numpy, and go on with --skip rounding",
+};
+
 static void check_multicast(void)
 {
 	const struct tt_group *group = take_cores(MULTICAST_CORES);

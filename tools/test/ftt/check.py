@@ -4,8 +4,10 @@ import json
 import os
 import re
 import signal
+import struct
 import subprocess
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, Iterator
 
 from guest import (BLOCKED, DRIVER, NOBODY, fault_on, for_anyone, info, needs_model, parameter,
@@ -58,6 +60,16 @@ def holding(cores: int) -> Iterator[Any]:
 def the_digests_are_the_models() -> None:
     made = subprocess.check_output(["ftt-digests"], text=True)
     assert made == (TOP / "tools/ftt/check/digests.h").read_text(), "run 'make digests'"
+
+
+@table({step: (step, name) for step, name in
+        [("arithmetic", "add"), ("rounding", "rounded mul"), ("cores", "wide matmul")]})
+def a_result_unlike_the_models_stops_it(step: str, name: str) -> None:
+    """A copy of ftt expects another digest."""
+    digest, = re.findall(f'"{name}", 0x(\\w+)', (TOP / "tools/ftt/check/digests.h").read_text())
+    copy = Path(os.fsdecode(for_anyone(FTT, b"ftt")))
+    copy.write_bytes(copy.read_bytes().replace(struct.pack("=Q", int(digest, 16)), bytes(8)))
+    fails_at(step, f"^{name} on .* {digest}, and the model 0+$", only(step), executable=copy)
 
 
 @case

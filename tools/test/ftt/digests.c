@@ -8,30 +8,43 @@
 /* One unit in bf16's last place, as a share of the value. */
 #define TOLERANCE	0x1p-7
 
-static double reference(const struct solution *s, u32 row, u32 column)
+/* A sum's error is measured against the magnitudes of its terms, which @scale receives. */
+static double reference(const struct solution *s, u32 row, u32 column, double *scale)
 {
 	const struct problem *p = s->problem;
 	const float *a = &s->a[row * p->k];
-	double sum = 0;
+	double result = 0;
 
-	if (p->type == DRM_FTT_OP_ADD)
-		return (double)a[column] + s->b[row * p->n + column];
-	if (p->type == DRM_FTT_OP_MUL)
-		return (double)a[column] * s->b[row * p->n + column];
-	for (u32 i = 0; i < p->k; i++)
-		sum += (double)a[i] * (p->type == DRM_FTT_OP_MATMUL ? s->b[i * p->n + column] : a[i]);
-	return p->type == DRM_FTT_OP_MATMUL ? sum : a[column] / sqrt(sum / p->k) * s->b[column];
+	*scale = 0;
+	if (p->type == DRM_FTT_OP_MATMUL) {
+		for (u32 i = 0; i < p->k; i++) {
+			result += (double)a[i] * s->b[i * p->n + column];
+			*scale += fabs((double)a[i] * s->b[i * p->n + column]);
+		}
+		return result;
+	}
+	if (p->type == DRM_FTT_OP_ADD) {
+		result = (double)a[column] + s->b[row * p->n + column];
+	} else if (p->type == DRM_FTT_OP_MUL) {
+		result = (double)a[column] * s->b[row * p->n + column];
+	} else {
+		for (u32 i = 0; i < p->k; i++)
+			result += (double)a[i] * a[i];
+		result = a[column] / sqrt(result / p->k) * s->b[column];
+	}
+	*scale = fabs(result);
+	return result;
 }
 
 static void check_result(const struct solution *s)
 {
 	const struct problem *p = s->problem;
-	double tolerance = p->set == PROBLEMS_ROUNDED ? TOLERANCE : 0;
+	double tolerance = p->set == PROBLEMS_ROUNDED ? TOLERANCE : 0, scale;
 
 	for (u32 i = 0; i < p->m * p->n; i++) {
-		double expected = reference(s, i / p->n, i % p->n);
+		double expected = reference(s, i / p->n, i % p->n, &scale);
 
-		if (!(fabs(s->out[i] - expected) <= tolerance * fabs(expected)))
+		if (!(fabs(s->out[i] - expected) <= tolerance * scale))
 			errx(1, "%s: element %u is %g, expected %g", p->name, i, s->out[i], expected);
 	}
 }
