@@ -39,10 +39,11 @@ static char *explain_access(const char *node)
 /* libtt's reason, less the card's name at its start. */
 static char *last_reason(void)
 {
-	int skipped = 0;
+	const char *reason = tt_error();
 
-	sscanf(tt_error(), "accel%*u: %n", &skipped);
-	return format("%s", tt_error() + skipped);
+	if (!strncmp(reason, "accel", strlen("accel")))
+		reason = strchr(reason, ' ') + 1;
+	return format("%s", reason);
 }
 
 static void add_node(struct card **cards, size_t *count, int number, bool ping)

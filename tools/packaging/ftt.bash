@@ -12,6 +12,9 @@ _ftt() {
 		words=$("$1" ${command:+"$command"} --help 2>/dev/null | grep -oe '--[a-z][a-z0-9-]*')
 	elif [ -z "$command" ]; then
 		words=$("$1" --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p')
+	elif [ "$3" = --skip ]; then
+		words=$("$1" check --help | sed -n '/^Steps:/,$p' | tr '\n' ' ' |
+			sed 's/^Steps:\|with --all\|[,;.]//g')
 	elif [ "$3" = op ]; then
 		words="add mul matmul rms_norm"
 	fi

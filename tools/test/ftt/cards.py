@@ -12,6 +12,7 @@ from typing import Any
 from guest import (BLOCKED, BRISC, CHATTER, ECHO, FAIL_ON_CORE, NCRISC, NOBODY, PROBE, fault_on,
                    for_anyone, info, needs_model, parameter, simctl, unbound, until)
 from harness import FTT, TOP, case, ftt, main, table
+from llama_reference import Model, Tokenizer
 
 BANK_BYTES = 0xFF000000
 
@@ -147,6 +148,7 @@ def each_board_is_described_and_works(board: str, cores: int, banks: int) -> Non
 def reset_takes_only_the_card_named() -> None:
     needs_model()
     ftt("reset", status=2, says="--card")
+    ftt("check", "--all", status=2, says="--card")
     ftt("reset", "--card=1")
     assert [card["resets"] for card in info()["cards"]] == [0, 1]
     multiply("--card=1")
@@ -184,6 +186,11 @@ def a_broken_card_is_marked_and_passed_over(fault: str, state: str, says: str) -
         ftt("info", "--card=0", status=1, says=f"accel0: {says}")
         multiply()
         subprocess.check_output([example])
+        Tokenizer.made_up().save()
+        with open(Model.seeded().save(), "rb") as model:
+            subprocess.run(["tt-llama", "-", "tokenizer.bin", "-n1", "--cores=1"], stdin=model,
+                           capture_output=True, check=True)
+        ftt("check", status=1)
         ftt("run", BRISC, FAIL_ON_CORE, "--arg=0", "--arg=7", status=1, says="accel1: .*returned 7")
         ftt("run", BRISC, "--cores=999", status=1, says="accel1: .*999")
         ftt("run", BRISC, "--card=0", status=1, says=f"accel0: {says}")

@@ -109,6 +109,11 @@ def an_ordinary_user_can_check_beside_another_client() -> None:
 
 
 @case
+def every_core_of_an_idle_card_is_tried_without_privilege() -> None:
+    assert check(only("cores"), **as_nobody())["cores"]["cores"] == info()["cards"][0]["cores"]
+
+
+@case
 def what_the_user_may_not_do_is_not_blamed_on_the_card() -> None:
     user = as_nobody()
     step = fails_at("programs", "CAP_SYS_RAWIO", "--all", only("programs"), **user)

@@ -57,8 +57,8 @@ int main(void)
 
 	if (fd < 0 || tt_group_create(fd, &group, 1, 0, 0))
 		errx(1, "%s", tt_error());
-	puts("/* SPDX-License-Identifier: GPL-2.0-only */\n"
-	     "/* The model's results for the problems in problem.c. \"make digests\" writes this file. */");
+	printf("/* %s-License-Identifier: GPL-2.0-only */\n", "SPDX");
+	puts("/* The model's results for the problems in problem.c. \"make digests\" writes this file. */");
 	for (const struct problem *problem = problems; problem->name; problem++) {
 		if (solution_start(&solution, problem, &group, 0) || solution_finish(&solution))
 			errx(1, "%s: %s", problem->name, tt_error());

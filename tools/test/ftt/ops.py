@@ -168,7 +168,7 @@ def two_arrays_come_down_a_socket_and_the_result_goes_back() -> None:
     with ours, theirs:
         ours.sendall(Path("a.npy").read_bytes() + Path("b.npy").read_bytes())
         subprocess.check_call([FTT, "op", "matmul", "-", "-", "-o", "/dev/stdout"],
-                              stdin=theirs, stdout=theirs, timeout=120)
+                              stdin=theirs.fileno(), stdout=theirs.fileno(), timeout=120)
         check(x @ y, path=io.BytesIO(ours.recv(65536)))
 
 
