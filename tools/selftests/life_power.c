@@ -63,6 +63,19 @@ TEST(suspend_is_refused_while_a_group_exists, .needs = NEEDS_RIG)
 	check_matmul(&group);
 }
 
+/* As after hibernation, when another system may have had the card. */
+TEST(resume_clears_what_other_software_left, .needs = NEEDS_MODEL)
+{
+	struct problem problem = { DRM_FTT_OP_MATMUL, 96, 256, 160,
+				   .place_b = DRM_FTT_PLACE_INTERLEAVED };
+	struct tt_group group;
+
+	sim("dirty-chip");
+	OK(suspend());
+	group = new_group(open_card(), 6, 0);
+	problem_solve(&group, &problem);
+}
+
 /* @cause has the PCI core reset the link, which alone would leave the cores running. */
 static void check_link_reset(void (*cause)(void))
 {

@@ -144,14 +144,8 @@ static int ftt_chip_bring_up(struct ftt_hw *hw, struct ftt_reason *why)
 	return err;
 }
 
-/**
- * ftt_chip_start() - Bring into service, without a reset, a chip that nobody else has used.
- * @hw: The chip, which may only just have got power.
- * @why: The reason for a failure.
- *
- * Return: Zero or a negative errno.
- */
-int ftt_chip_start(struct ftt_hw *hw, struct ftt_reason *why)
+/* The chip's link may only just have come up. */
+static int ftt_chip_start_as_found(struct ftt_hw *hw, struct ftt_reason *why)
 {
 	msleep(ftt_settle_ms);
 	return ftt_chip_bring_up(hw, why);
@@ -194,23 +188,30 @@ bool ftt_chip_reconnect(struct ftt_hw *hw)
 	if (!hw->pristine)
 		return false;
 	ftt_link_restore(hw);
-	return !ftt_chip_start(hw, &why);
+	return !ftt_chip_start_as_found(hw, &why);
 }
 
 /**
- * ftt_chip_take_over() - Bring a chip into service for the first time.
- * @hw: The chip.
+ * ftt_chip_start() - Bring into service a chip that the driver has not been watching.
+ * @hw: The chip, which is offline. Its memory is lost.
  * @why: The reason for a failure.
  *
- * Other software may have left cores running, the coprocessors configured, DRAM tiles pointing
- * at other memory, or the NoC hung. Only a reset is known to undo all of that.
+ * Before probe, or during hibernation, other software may have left cores running, the
+ * coprocessors configured, DRAM tiles pointing at other memory, or the NoC hung. Only a reset
+ * is known to undo all of that.
  *
  * Return: Zero or a negative errno.
  */
+int ftt_chip_start(struct ftt_hw *hw, struct ftt_reason *why)
+{
+	return ftt_reset_at_probe ? ftt_chip_reset(hw, true, why) : ftt_chip_start_as_found(hw, why);
+}
+
+/* The first start, which also learns what later ones must restore. */
 int ftt_chip_take_over(struct ftt_hw *hw, struct ftt_reason *why)
 {
 	ftt_chip_save_payload(hw);
-	return ftt_reset_at_probe ? ftt_chip_reset(hw, true, why) : ftt_chip_start(hw, why);
+	return ftt_chip_start(hw, why);
 }
 
 static bool ftt_chip_try_to_hold_cores(struct ftt_hw *hw)
