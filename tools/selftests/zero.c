@@ -85,18 +85,14 @@ TEST(reused_memory_of_any_size_and_placement_is_zero)
 	}
 }
 
-TEST(what_was_there_before_the_driver_is_gone_and_no_more, .needs = NEEDS_MODEL)
+TEST(what_a_buffer_covers_is_zeroed_and_no_more, .needs = NEEDS_MODEL)
 {
+	int fd = open_card();
+	struct tt_group group = new_group(fd, 1, 0);
 	struct tt_buffer buffer;
-	struct tt_group group;
-	int fd;
 
-	unbind_card();
 	for (u32 bank = 0; bank < FTT_MAX_BANKS - 1; bank++)
 		soil(bank, 0, MIB);
-	CHECK_EQ(bind_card(), 0);
-	fd = open_card();
-	group = new_group(fd, 1, 0);
 	buffer = new_buffer(fd, MIB + 1, DRM_FTT_PLACE_INTERLEAVED, 0);
 	check_reads(&group, tt_at(&buffer, 0), 0, buffer.size);
 	CHECK_EQ(peek(0, buffer.reserved_bytes / card_info(fd).dram_banks), REPEATED(DIRT));
