@@ -58,7 +58,9 @@ static void work(void *arg)
 TEST(thirty_two_clients_get_right_answers_and_their_turn, .seconds = 200)
 {
 	struct client *clients = shared_memory(CLIENTS * sizeof(*clients));
-	s64 end = now_ms() + rounds(2, 600) * 1000, longest_wait_ms = 0;
+	/* Time is best spent where CPUs can race. */
+	u32 seconds = rounds(2, sysconf(_SC_NPROCESSORS_ONLN) > 1 ? 600 : 60);
+	s64 end = now_ms() + seconds * 1000, longest_wait_ms = 0;
 	u32 turns = 0, ops = 0, fewest = UINT32_MAX;
 	int fd = open_card();
 	struct drm_ftt_device_info before = card_info(fd);

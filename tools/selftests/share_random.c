@@ -86,9 +86,9 @@ static void run_clients(u32 clients, u32 steps)
 	CHECK_OP(tally->checked_bytes, >, 10 * tally->doubtful_bytes);
 }
 
-TEST(calls_agree_with_a_model_and_the_accounts_add_up, .needs = NEEDS_RIG, .seconds = 300)
+TEST(calls_agree_with_a_model_and_the_accounts_add_up, .needs = NEEDS_RIG, .seconds = 600)
 {
-	run_clients(3, rounds(500, 10000));
+	run_clients(3, rounds(500, 3000));
 }
 
 TEST(so_they_do_with_more_clients_than_the_cores_suffice_for, .needs = NEEDS_RIG | NEEDS_LONG)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The tests. CHIP=library runs them on another chip library; SUITES='words' picks some by name.
 
-.PHONY: test soak soak-load soak-selftests soak-qemu soak-builds soak-rest kunit lint
+.PHONY: test soak soak-timed soak-selftests soak-qemu soak-builds soak-rest kunit lint
 
 test:
 	tools/test/run $(SUITES)
@@ -10,13 +10,13 @@ soak:
 	FTT_LONG=1 tools/test/run $(SUITES)
 
 # The parts of soak. The last has every suite that the others lack.
-soak-load := load
+soak-timed := load fuzz
 soak-selftests := selftests
 soak-qemu := qemu
 soak-builds := kernels packaging in-kernel-page
-soak-rest := $(addprefix -,$(soak-load) $(soak-selftests) $(soak-qemu) $(soak-builds))
+soak-rest := $(addprefix -,$(soak-timed) $(soak-selftests) $(soak-qemu) $(soak-builds))
 
-soak-load soak-selftests soak-qemu soak-builds soak-rest:
+soak-timed soak-selftests soak-qemu soak-builds soak-rest:
 	FTT_LONG=1 tools/test/run $($@)
 
 kunit:
