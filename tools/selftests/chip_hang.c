@@ -73,13 +73,18 @@ TEST(a_new_group_sends_no_firmware_into_a_wedged_noc, .needs = NEEDS_MODEL)
 	check_left_alone("noc-wedge", by_a_new_group);
 }
 
-static void by_a_sensor(struct culprit *culprit)
+static bool sensor_answers(void)
 {
 	char value[16];
 	glob_t paths;
 
 	CHECK(!glob(DEVICE "hwmon/hwmon*/temp1_input", 0, NULL, &paths));
-	CHECK(read(SYS(open(paths.gl_pathv[0], O_RDONLY)), value, sizeof(value)) < 0);
+	return read(SYS(open(paths.gl_pathv[0], O_RDONLY)), value, sizeof(value)) > 0;
+}
+
+static void by_a_sensor(struct culprit *culprit)
+{
+	CHECK(!sensor_answers());
 }
 
 TEST(a_sensor_that_finds_a_hang_has_the_chip_reset, .needs = NEEDS_MODEL)
@@ -97,6 +102,34 @@ static void by_a_ping(struct culprit *culprit)
 TEST(a_ping_that_finds_a_hang_has_the_chip_reset, .needs = NEEDS_MODEL)
 {
 	check_left_alone("noc-wedge", by_a_ping);
+}
+
+static void boot_in_vain(void *unused)
+{
+	struct tt_group group;
+
+	REFUSED(tt_group_create(open_card(), &group, 1, 0, 0), EIO, "stopped answering");
+}
+
+TEST(waiting_for_a_write_to_arrive_holds_nobody_else_up, .needs = NEEDS_MODEL)
+{
+	long long reads;
+	pid_t child;
+
+	if (access(DEVICE "hwmon", F_OK))
+		skip("the kernel has no hwmon");
+	/* This group keeps the clock up, so that the next needs no message to the ARC. */
+	new_group(open_card(), 1, 0);
+	set_parameter("hw_timeout_ms", 2 * SHORT_HW_TIMEOUT_MS);
+	kernel_log();
+	sim("fault lose-writes");
+	reads = sim_value("mmio", "reads");
+	child = spawn(boot_in_vain, NULL);
+	EVENTUALLY(sim_value("mmio", "reads") > reads + 4);
+	CHECK(sensor_answers());
+	join(child);
+	CHECK(strstr(kernel_log(), "does not keep what is written"));
+	check_serves(0);
 }
 
 TEST(all_ones_in_a_mailbox_is_no_hang, .needs = NEEDS_RIG)

@@ -38,7 +38,7 @@ struct card {
 	uint64_t watchdog_at;	/* when the board resets a chip whose ARC is dead */
 	uint64_t unplug_at;
 	bool unplugged, paused, expect_iommu_faults;
-	bool reset_fails, reset_needs_bus, surprise_down, loses_power;
+	bool reset_fails, reset_needs_bus, surprise_down, loses_power, loses_writes;
 	unsigned int reset_extra_ms;	/* for later resets */
 	unsigned int link_down_ms;	/* of the latest */
 };

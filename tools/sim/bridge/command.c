@@ -68,6 +68,8 @@ int command_run(const char *line, char *reply, size_t size)
 		card.reset_needs_bus = true;
 	} else if (!strcmp(line, "fault power-loss")) {
 		card.loses_power = true;
+	} else if (!strcmp(line, "fault lose-writes")) {
+		card.loses_writes = true;
 	} else if (!strcmp(line, "fault reset-fails")) {
 		card.reset_fails = true;
 	} else if (after(line, "fault reset-slow")) {
@@ -80,6 +82,7 @@ int command_run(const char *line, char *reply, size_t size)
 		card.reset_extra_ms = 0;
 		card.reset_needs_bus = false;
 		card.surprise_down = false;
+		card.loses_writes = false;
 		card.loses_power = false;
 		card.link_down_ms = RESET_MS;
 		return library_is_model() ? library_command(line, reply, size) : 0;

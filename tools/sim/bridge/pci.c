@@ -20,6 +20,9 @@
 #define TIMER_TARGET		0x934
 #define TIMER_START		0x11
 
+/* In BAR0, where the windows end and their registers begin. */
+#define WINDOWS_END		0x1fc00000
+
 static uint8_t config[PCI_CFG_SPACE_EXP_SIZE], writable[PCI_CFG_SPACE_EXP_SIZE];
 static bool command_pending;
 
@@ -98,6 +101,7 @@ static void reset_chip(void)
 	library_reset();
 	pci_power_on();
 	card.resets++;
+	card.loses_writes = false;
 	card.reset_at = now_ns();
 	card.link_down_ms = RESET_MS + card.reset_extra_ms;
 	if (card.surprise_down)
@@ -197,5 +201,6 @@ void pci_bar_access(unsigned int bar, uint64_t offset, void *data, uint32_t size
 		card.reads++;
 		card.read_bytes += size;
 	}
-	library_access(bar, offset, data, size, write);
+	if (!write || !card.loses_writes || offset >= WINDOWS_END)
+		library_access(bar, offset, data, size, write);
 }

@@ -218,9 +218,10 @@ static int ftt_noc_confirm(struct ftt_hw *hw, u32 xy, const struct ftt_write *fi
 	u32 value;
 	int err;
 
-	if (!ftt_hw_wait(hw, (err = ftt_noc_read(hw, xy, final->address, &value, 1)) ||
-			     value == *(const u32 *)final->data, ftt_hw_timeout_ms))
-		return err;
+	err = ftt_hw_wait(hw, !ftt_noc_read(hw, xy, final->address, &value, 1) &&
+			      value == *(const u32 *)final->data, ftt_hw_timeout_ms);
+	if (!err)
+		return 0;
 	guard(mutex)(&hw->window_lock);
 	return ftt_noc_give_up(hw, xy, "does not keep what is written to it");
 }
