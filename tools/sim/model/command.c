@@ -259,6 +259,18 @@ static int dram_peek(struct call *call)
 	return reply(call, 0, "value=%u", value);
 }
 
+static int dram_allow(struct call *call)
+{
+	if (!in_dram(call, call->number[2]))
+		return -EINVAL;
+	return fence_allow(call->number[0], call->number[1], call->number[2]);
+}
+
+static int dram_strays(struct call *call)
+{
+	return reply(call, 0, "count=%" PRIu64, fence_lift());
+}
+
 static u32 *named_word(struct call *call)
 {
 	struct tile *tile = named_tile(call);
@@ -391,6 +403,8 @@ static const struct command {
 	{ "clear", clear_faults, 0, false },
 	{ "dram-fill", dram_fill, 4, true },
 	{ "dram-peek", dram_peek, 2, true },
+	{ "dram-allow", dram_allow, 3, true },
+	{ "dram-strays", dram_strays, 0, true },
 	{ "l1-peek", l1_peek, 3, true },
 	{ "l1-poke", l1_poke, 4, true },
 	{ "stats-reset", stats_reset, 0, true },

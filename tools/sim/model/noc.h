@@ -117,6 +117,12 @@ void dram_reset(void);
 void dram_read(u32 bank, u64 address, void *data, u32 size);
 void dram_write(u32 bank, u64 address, const void *data, u32 size);
 
+/* fence.c */
+
+int fence_allow(u32 bank, u64 address, u64 size);
+void fence_check(u32 bank, u64 address, u32 size);
+u64 fence_lift(void);
+
 /* niu.c */
 
 #define NIU_SLOTS	4

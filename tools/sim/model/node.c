@@ -123,6 +123,8 @@ void node_read(const struct origin *origin, const struct node *node, u64 address
 {
 	bool known = true;
 
+	if (node->kind == NODE_DRAM)
+		fence_check(node->bank, address, size);
 	if (node->kind == NODE_TENSIX)
 		known = read_tensix(node->tile, address, data, size);
 	else if (node->kind == NODE_DRAM)
@@ -144,6 +146,8 @@ void node_write(const struct origin *origin, const struct node *node, u64 addres
 {
 	bool known = true;
 
+	if (node->kind == NODE_DRAM)
+		fence_check(node->bank, address, size);
 	if (node->kind == NODE_TENSIX)
 		known = write_tensix(origin, node->tile, address, data, size);
 	else if (node->kind == NODE_DRAM)
