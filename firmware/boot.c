@@ -51,8 +51,11 @@ static _Noreturn void follow(struct core *core)
 	for (u32 go = 0;;) {
 		ftt_wait(signals->go != go, FTT_WAIT_NONE, 0);
 		go = signals->go;
-		if (signal_command(go)->program_id != core->program_id)
-			install_program(FTT_L1_NEXT_PROGRAM);
+		if (signal_command(go)->program_id != core->program_id) {
+			const struct ftt_switch *programs = (void *)(u32)signal_command(go)->programs;
+
+			install_program(programs->now.bytes, programs->now.bytes);
+		}
 		run_ops(core, signal_command(go));
 	}
 }

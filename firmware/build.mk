@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The resident firmware. It is built with the kernel kit, for BRISC.
+# The resident firmware. It is built with the kernel kit, for BRISC. kernels/build.mk adds the
+# built-in ops to it, to make the one file that the driver loads.
 
 FTT_OUT := $(B)/kernels/
 FIRMWARE := $(B)/firmware/foundry_tt
-include kernels/kit/kit.mk
+IMAGES := $(B)/images
+include kernels/kit/kit.mk include/foundry_tt/protocol.mk
 
-PRODUCT += $(FIRMWARE)/firmware.elf
-$(FIRMWARE)/%.elf: FTT_STACK_CHECK := 0
-$(FIRMWARE)/%.elf: FTT_CFLAGS += -Wshadow -Wmissing-prototypes $(WERROR)
+$(IMAGES)/%.elf: FTT_STACK_CHECK := 0
+$(IMAGES)/%.elf $(FIRMWARE)/%.elf: FTT_CFLAGS += -Wshadow -Wmissing-prototypes $(WERROR)
 
-$(FIRMWARE)/firmware.elf: $(wildcard firmware/*.[chS]) $(FTT_DEPS)
+$(IMAGES)/resident.elf: FTT_CFLAGS += $(FTT_VERSION_FLAGS)
+$(IMAGES)/resident.elf: $(wildcard firmware/*.[chS]) $(FTT_DEPS) $(FTT_SHARED)
 	$(call ftt_link,brisc,firmware/firmware.lds.S,firmware/start.S $(wildcard firmware/*.c))

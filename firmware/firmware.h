@@ -80,7 +80,7 @@ bool health_check(void);
 const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command);
 _Noreturn void serve_launches(u32 processor);
 _Noreturn void abort_kernel(enum ftt_state state, u32 code);
-void install_program(u32 copy);
+void install_program(u32 ahead, u32 bytes);
 void flush_log(void);
 
 /* leader.c */

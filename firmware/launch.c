@@ -106,17 +106,22 @@ void serve_launches(u32 processor)
 	}
 }
 
-/* Fills the slabs from a copy of a program in this core's L1. */
-void install_program(u32 copy)
+/*
+ * Fills the slabs from the first @bytes of a program. The first @ahead of those are in this core's
+ * FTT_L1_NEXT_PROGRAM, and the others as far into its circular buffers.
+ */
+void install_program(u32 ahead, u32 bytes)
 {
-	const struct ftt_program_info *info = (const struct ftt_program_info *)copy;
+	const struct ftt_program_info *info = (void *)(ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA);
 	u32 own = ftt_core->coord;
 
-	ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_PROGRAM, copy, sizeof(*info));
+	ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_PROGRAM, (u32)info,
+		      sizeof(*info));
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		const struct ftt_image_info *image = &info->image[processor];
+		u32 copy = image->offset < ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
 
-		if (image->bytes)
+		if (image->bytes && image->offset < bytes)
 			ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_SLAB(processor),
 				      copy + image->offset, image->bytes);
 	}

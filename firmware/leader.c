@@ -15,6 +15,7 @@ struct leader {
 	u64 program;		/* the bus address of what the slabs hold */
 	u64 kept;		/* the id of the commands in FTT_L1_NEXT_CHUNK, if it has them all */
 	u32 next_id;		/* what is in FTT_L1_NEXT_PROGRAM, or on its way there */
+	u32 next_bytes;		/* how much of that program */
 };
 
 static void fetch(u64 from, u32 to, u32 bytes, u32 id)
@@ -45,21 +46,28 @@ static void advance_chunk(struct leader *leader, u32 bytes)
 	}
 }
 
+static void multicast_program(struct leader *leader, u32 id, u32 copy, u32 start, u32 end)
+{
+	await_fetch(id, copy + start, end - start);
+	for (u32 at = start; at < end; at += FTT_NIU_MAX_BYTES)
+		ftt_multicast(&leader->members, FTT_L1_NEXT_PROGRAM + at, copy + at,
+			      ftt_min(end - at, FTT_NIU_MAX_BYTES));
+}
+
 /*
- * One that was not fetched ahead passes through the circular buffers, which are idle between
- * ops. Multicasts go one at a time, so members get it in one piece and take it apart themselves.
+ * What was not fetched ahead passes through the circular buffers, which are idle between ops.
+ * Multicasts go one at a time, so members get it in one piece and take it apart themselves.
  */
 static void load_program(struct leader *leader, const struct ftt_program_place *program)
 {
-	u32 copy = program->id == leader->next_id ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
+	u32 bytes = program->bytes;
+	u32 ahead = program->id == leader->next_id ? ftt_min(leader->next_bytes, bytes) : 0;
 
-	if (copy == FTT_L1_CB_ARENA)
-		fetch(program->address, copy, program->bytes, FTT_ID_PROGRAM);
-	await_fetch(FTT_ID_PROGRAM, copy, program->bytes);
-	for (u32 at = 0; at < program->bytes; at += FTT_NIU_MAX_BYTES)
-		ftt_multicast(&leader->members, FTT_L1_NEXT_PROGRAM + at, copy + at,
-			      ftt_min(program->bytes - at, FTT_NIU_MAX_BYTES));
-	install_program(copy);
+	fetch(program->address + ahead, FTT_L1_CB_ARENA + ahead, bytes - ahead, FTT_ID_USER);
+	multicast_program(leader, FTT_ID_PROGRAM, FTT_L1_NEXT_PROGRAM, 0, ahead);
+	if (ahead < bytes)
+		multicast_program(leader, FTT_ID_USER, FTT_L1_CB_ARENA, ahead, bytes);
+	install_program(ahead, bytes);
 	leader->program = program->address;
 }
 
@@ -87,11 +95,11 @@ static void reload_data(struct leader *leader)
 /* Nothing may still be multicast from the last such copy. */
 static void fetch_ahead(struct leader *leader, const struct ftt_program_place *program)
 {
-	if (!program->bytes || program->bytes > FTT_L1_RING - FTT_L1_NEXT_PROGRAM ||
-	    program->id == leader->next_id)
+	if (!program->bytes || (program->id == leader->next_id && program->bytes <= leader->next_bytes))
 		return;
 	fetch(program->address, FTT_L1_NEXT_PROGRAM, program->bytes, FTT_ID_PROGRAM);
 	leader->next_id = program->id;
+	leader->next_bytes = program->bytes;
 }
 
 static const struct ftt_command *start_group(struct leader *leader,

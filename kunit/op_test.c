@@ -9,20 +9,58 @@
 #define FLOAT_ONE	0x3f800000
 #define FLOAT_INFINITE	0x7f800000
 
-enum { NONE, X, Y, Z, L1, PINNED, PINNED_AGAIN, ODD };
+enum { NONE, X, Y, Z, L1, PINNED, PINNED_AGAIN, ODD, READ_ONLY, REPEATS, HUGE };
 
-static const char spaces[5];
+static const char spaces[HUGE + 1];
 
-/* The two pinned buffers are the same pages of a process, a tile apart. */
+/* The two pinned buffers are the same pages, a tile apart. REPEATS has one tile's pages twice. */
+static int compare_pinned(const struct ftt_span *a, const struct ftt_span *b)
+{
+	u64 start = a->offset + (a->space == &spaces[PINNED_AGAIN]) * TILE, other;
+
+	if (!b)
+		return a->space == &spaces[REPEATS] && a->bytes > TILE ? FTT_OVERLAP : FTT_APART;
+	other = b->offset + (b->space == &spaces[PINNED_AGAIN]) * TILE;
+	if (start == other && a->bytes == b->bytes)
+		return FTT_SAME;
+	return start < other + b->bytes && other < start + a->bytes ? FTT_OVERLAP : FTT_APART;
+}
+
 static const struct ftt_extent buffers[] = {
-	[X] = { &spaces[0], 0, 64 * TILE },
-	[Y] = { &spaces[1], 0, 64 * TILE },
-	[Z] = { &spaces[1], 64 * TILE, 64 * TILE },
-	[L1] = { &spaces[2], 0, 64 * TILE, true },
-	[PINNED] = { &spaces[3], 0, 2 * TILE },
-	[PINNED_AGAIN] = { &spaces[3], TILE, 2 * TILE },
-	[ODD] = { &spaces[4], 8, 4000 },
+	[X] = { &spaces[X], 0, 64 * TILE },
+	[Y] = { &spaces[Y], 0, 64 * TILE },
+	[Z] = { &spaces[Z], 0, 64 * TILE },
+	[L1] = { &spaces[L1], 0, 64 * TILE, true },
+	[PINNED] = { &spaces[PINNED], 0, 2 * TILE, .compare = compare_pinned },
+	[PINNED_AGAIN] = { &spaces[PINNED_AGAIN], 0, 2 * TILE, .compare = compare_pinned },
+	[ODD] = { &spaces[ODD], 8, 4000 },
+	[READ_ONLY] = { &spaces[READ_ONLY], 0, 64 * TILE, .read_only = true },
+	[REPEATS] = { &spaces[REPEATS], 0, 2 * TILE, .compare = compare_pinned },
+	[HUGE] = { &spaces[HUGE], 0, 1ULL << 35 },
 };
+
+/* All three steps, as the driver takes them. */
+static int check_op(struct kunit *test, const struct drm_ftt_op *given,
+		    const struct drm_ftt_tensor *tensors, const u32 *params, struct ftt_reason *why)
+{
+	struct ftt_op *op = kunit_kzalloc(test, sizeof(*op), GFP_KERNEL);
+	struct ftt_extent extents[FTT_OPERANDS];
+	int err;
+
+	KUNIT_ASSERT_NOT_NULL(test, op);
+	err = ftt_op_begin(op, given, why);
+	if (err)
+		return err;
+	if (op->type == DRM_FTT_OP_RUN)
+		return ftt_log_check(&given->out, &buffers[given->out.buffer], CORES, why);
+	for (u32 i = 0; i < op->nr_tensors; i++)
+		op->tensor[i] = tensors[i];
+	for (u32 i = 0; i < op->nr_params; i++)
+		op->params[i] = params[i];
+	for (u32 i = 0; i < FTT_OPERANDS; i++)
+		extents[i] = buffers[op->tensor[i].at.buffer];
+	return ftt_op_check(op, why) ?: ftt_op_check_extents(op, extents, CORES, why);
+}
 
 /* The place from which a buffer has just @bytes left. */
 #define LAST(buffer, bytes)	{ buffer, 0, 64 * TILE - (bytes) }
@@ -40,13 +78,20 @@ static const struct {
 	int err;
 } check_rows[] = {
 	{ "NOP", OP(NOP) },
-	{ "an unknown type", { .type = DRM_FTT_OP_RUN + 1 }, "unknown" },
+	{ "an unknown type", { .type = 1000 }, "unknown" },
+	{ "a later type", { .type = 1000, .tensors.count = 2 }, "unknown", -EOPNOTSUPP },
+	{ "no tensors", OP(CONVERT), "needs args or tensors" },
+	{ "too many tensors", OP(CONVERT, .tensors.count = 3), "3 tensors", -EOPNOTSUPP },
+	{ "both forms", OP(ADD, .m = 1, .tensors.count = 3), "with tensors does not use m" },
+	{ "tensors on COPY", COPY(1, { X }, { Y }, .tensors.count = 2), "does not use args" },
+	{ "too many parameters",
+	  OP(ADD, .tensors.count = 3, .params.count = DRM_FTT_MAX_PARAMS + 1), "limit", -E2BIG },
 	{ "a flag", OP(NOP, .flags = 1), "flags" },
 	{ "padding", OP(NOP, .pad = 1), "pad" },
 	{ "an unused operand", OP(NOP, .b.offset = 64), "does not use b" },
 	{ "an unused dimension", SQUARE(ADD, { X }, { Y }, { Z }, .k = 1), "does not use k" },
 	{ "a format on ADD", SQUARE(ADD, { X }, { Y }, { Z }, .format = 1), "does not use format" },
-	{ "a missing operand", SQUARE(MUL, { X }, { Y }), "needs b" },
+	{ "a missing operand", SQUARE(MUL, { X }, { Y }), "b names no buffer" },
 	{ "an offset in no buffer", COPY(1, { X }, { NONE, 0, 64 }), "a names no buffer" },
 	{ "no bytes", COPY(0, { X }, { Y }), "needs bytes" },
 	{ "too many rows", OP(ADD, .out = { X }, { Y }, { Z }, .m = DRM_FTT_MAX_DIM + 1, .n = 1),
@@ -61,6 +106,12 @@ static const struct {
 	{ "a copy onto itself", COPY(9, { X, 0, 8 }, { X }), "overlaps" },
 	{ "a copy beside itself", COPY(8, { X, 0, 8 }, { X }) },
 	{ "a copy between aliases", COPY(TILE + 1, { PINNED }, { PINNED_AGAIN }), "overlaps" },
+	{ "in place through an alias",
+	  OP(ADD, .m = 1, .n = 1, .out = { PINNED, 0, TILE }, { PINNED_AGAIN }, { X }) },
+	{ "a result in pages that repeat", COPY(TILE + 1, { REPEATS }, { X }), "overlaps itself" },
+	{ "a copy from read-only memory", COPY(1, { X }, { READ_ONLY }) },
+	{ "a copy to it", COPY(1, { READ_ONLY }, { X }), "read-only", -EACCES },
+	{ "a log in it", OP(RUN, .program = 1, .out = { READ_ONLY }), "read-only", -EACCES },
 	{ "a copy between cores", COPY(8, { L1, 3 }, { L1, 2 }) },
 	{ "a copy over its source on every core", COPY(8, { L1, EVERY }, { L1, 2 }), "overlaps" },
 	{ "a copy from every core", COPY(8, { X }, { L1, EVERY }), "on one core" },
@@ -100,15 +151,101 @@ static const struct {
 
 TEST_ROWS(check)
 {
-	const struct drm_ftt_op *op = &row->op;
-	const struct ftt_extent extents[] = {
-		buffers[op->out.buffer], buffers[op->a.buffer], buffers[op->b.buffer],
+	struct ftt_reason why;
+
+	expect_outcome(test, check_op(test, &row->op, NULL, NULL, &why), &why, row->err, row->says);
+}
+
+#define VIEW(layout_, format_, buffer, offset_, ...) {					\
+	.at = { buffer, 0, offset_ }, .format = DRM_FTT_FORMAT_##format_,		\
+	.layout = DRM_FTT_LAYOUT_##layout_, __VA_ARGS__					\
+}
+/* Five rows of ten, with the given strides. */
+#define F32(buffer, offset, ...) VIEW(ROWS, F32, buffer, offset, { 10, 5, 1, 1 }, { __VA_ARGS__ })
+#define DENSE(buffer)		F32(buffer, 0, 4, 40)
+#define TILED(layout, format, buffer, ...) \
+	VIEW(layout, format, buffer, 0, { 33, 33, 1, 1 }, { __VA_ARGS__ })
+#define BF16(buffer, ...)	VIEW(TILES, BF16, buffer, 0, { __VA_ARGS__ }, { 0, 0, TILE })
+#define INDICES(format, count)	VIEW(ROWS, format, Z, 0, { count, 1, 1, 1 }, { 8 })
+#define WITH(kind, ...)		DRM_FTT_OP_##kind, { __VA_ARGS__ }
+
+static const struct {
+	const char *name;
+	u32 type;
+	struct drm_ftt_tensor tensors[3];
+	const char *says;
+	int err;
+	u32 params[2];
+} tensors_rows[] = {
+	{ "rows to rows", WITH(CONVERT, DENSE(X), DENSE(Y)) },
+	{ "a missing tensor", WITH(CONVERT, DENSE(X)), "needs the tensor a" },
+	{ "up to the last byte", WITH(CONVERT, DENSE(X), F32(Y, 64 * TILE - 440, 4, 100)) },
+	{ "an element past it", WITH(CONVERT, DENSE(X), F32(Y, 64 * TILE - 436, 4, 100)),
+	  "a needs 440 bytes" },
+	{ "a stride that wraps", WITH(CONVERT, DENSE(X), F32(Y, 0, 4, 1ULL << 62)), "outside" },
+	{ "a negative stride", WITH(CONVERT, DENSE(X), F32(Y, 400, 4, -40)), "outside" },
+	{ "strides that are not stepped", WITH(CONVERT, F32(X, 0, 4, 40, 3, -1), DENSE(Y)) },
+	{ "a stride between elements", WITH(CONVERT, DENSE(X), F32(Y, 0, 4, 42)), "multiple of 4" },
+	{ "a start between elements", WITH(CONVERT, DENSE(X), F32(Y, 2, 4, 40)), "aligned to 4" },
+	{ "an input that repeats", WITH(CONVERT, DENSE(X), F32(Y, 0, 0, 0)) },
+	{ "a result that repeats", WITH(CONVERT, F32(X, 0, 4, 0), DENSE(Y)), "overlaps itself" },
+	{ "a result's rows overlap", WITH(CONVERT, F32(X, 0, 4, 36), DENSE(Y)), "at least 40" },
+	{ "equal strides in a result", WITH(CONVERT, F32(X, 0, 40, 40), DENSE(Y)), "overlaps itself" },
+	{ "a transposed result", WITH(CONVERT, F32(X, 0, 20, 4), DENSE(Y)) },
+	{ "a transpose in place", WITH(CONVERT, F32(X, 0, 20, 4), DENSE(X)), "overlaps a" },
+	{ "a size of zero", WITH(CONVERT, VIEW(ROWS, F32, X, 0, { 1, 1, 0, 1 }), DENSE(Y)),
+	  "size[2] of out" },
+	{ "too many matrices", WITH(CONVERT, VIEW(ROWS, F32, X, 0, { 1, 1, 65536, 65536 }), DENSE(Y)),
+	  "limit", -E2BIG },
+	{ "the longest span", WITH(CONVERT, DENSE(X), F32(HUGE, 0, 4, (1ULL << 32) - 12)) },
+	{ "a longer one", WITH(CONVERT, DENSE(X), F32(HUGE, 0, 4, (1ULL << 32) - 8)), "spans", -E2BIG },
+	{ "a later format", WITH(CONVERT, DENSE(X), VIEW(ROWS, I64 + 1, Y, 0)), "unknown", -EOPNOTSUPP },
+	{ "a later layout", WITH(CONVERT, DENSE(X), VIEW(TRANSPOSED_TILES + 1, F32, Y, 0)), "unknown",
+	  -EOPNOTSUPP },
+	{ "a later parameter", WITH(CONVERT, DENSE(X), DENSE(Y)), "parameter 1", -EOPNOTSUPP, { 0, 1 } },
+	{ "rows of block float", WITH(CONVERT, DENSE(X), VIEW(ROWS, BFP8, Y, 0)), "only as tiles" },
+	{ "a stride between tiles",
+	  WITH(CONVERT, TILED(TILES, BFP8, X, 1088, 2176), TILED(TILES, BFP8, Y, 1088, TILE)),
+	  "multiple of 1088" },
+	{ "block float transposed into itself",
+	  WITH(CONVERT, TILED(TILES, BFP4, X, 576, 1152), TILED(TRANSPOSED_TILES, BFP4, Y, 1152, 576)),
+	  "transpose", -EOPNOTSUPP },
+	{ "other shapes", WITH(CONVERT, BF16(X, 3, 4, 1, 1), BF16(Y, 4, 3, 1, 1)), "a has sizes 4, 3" },
+	{ "in place", WITH(ADD, BF16(X, 3, 4, 2, 1), BF16(X, 3, 4, 2, 1), BF16(Y, 3, 4, 1, 1)) },
+	{ "in place but transposed",
+	  WITH(ADD, TILED(TILES, BF16, X, TILE, 2 * TILE), TILED(TILES, BF16, X, 2 * TILE, TILE),
+	       TILED(TILES, BF16, Y, 0, 0)), "overlaps a" },
+	{ "a broadcast row", WITH(ADD, BF16(X, 3, 4, 1, 1), BF16(Y, 3, 4, 1, 1), BF16(Z, 3, 1, 1, 1)),
+	  "b has sizes", -EOPNOTSUPP },
+	{ "a sum of integers", WITH(ADD, INDICES(I32, 1), INDICES(I32, 1), INDICES(I32, 1)),
+	  "does not take out in i32", -EOPNOTSUPP },
+	{ "a product", WITH(MATMUL, BF16(X, 3, 4, 1, 1), BF16(Y, 5, 4, 1, 1), BF16(Z, 3, 5, 1, 1)) },
+	{ "inner sizes differ",
+	  WITH(MATMUL, BF16(X, 3, 4, 1, 1), BF16(Y, 5, 4, 1, 1), BF16(Z, 3, 1, 1, 1)), "b has sizes" },
+	{ "several products",
+	  WITH(MATMUL, BF16(X, 3, 4, 2, 1), BF16(Y, 5, 4, 2, 1), BF16(Z, 3, 5, 1, 1)), "one matrix",
+	  -EOPNOTSUPP },
+	{ "a gather", WITH(GATHER, BF16(X, 3, 4, 1, 1), BF16(Y, 3, 9, 1, 1), INDICES(I64, 4)) },
+	{ "too few indices", WITH(GATHER, BF16(X, 3, 4, 1, 1), BF16(Y, 3, 9, 1, 1), INDICES(I32, 1)),
+	  "indices has sizes" },
+	{ "indices in float", WITH(GATHER, BF16(X, 3, 4, 1, 1), BF16(Y, 3, 9, 1, 1), INDICES(F32, 4)),
+	  "indices in f32", -EOPNOTSUPP },
+	{ "a scatter over its indices",
+	  WITH(SCATTER, BF16(Z, 3, 9, 1, 1), BF16(Y, 3, 4, 1, 1), INDICES(I32, 4)), "overlaps indices" },
+	{ "a scatter of two matrices into one",
+	  WITH(SCATTER, BF16(X, 3, 9, 1, 1), BF16(Y, 3, 4, 2, 1), INDICES(I32, 4)), "table has sizes" },
+};
+
+TEST_ROWS(tensors)
+{
+	const struct drm_ftt_op op = {
+		.type = row->type, .tensors.count = row->type == DRM_FTT_OP_CONVERT ? 2 : 3,
+		.params.count = ARRAY_SIZE(row->params),
 	};
 	struct ftt_reason why;
 
-	expect_outcome(test, ftt_op_check_fields(op, &why) ?:
-		       ftt_op_check(op, extents, CORES, &why),
-		       &why, row->err, row->says);
+	expect_outcome(test, check_op(test, &op, row->tensors, row->params, &why), &why, row->err,
+		       row->says);
 }
 
 static const struct {
@@ -136,6 +273,7 @@ TEST_ROWS(argument)
 
 static struct kunit_case cases[] = {
 	ROWS(check),
+	ROWS(tensors),
 	ROWS(argument),
 	{}
 };

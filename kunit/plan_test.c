@@ -5,6 +5,28 @@
 
 #define ARENA	1351680
 
+struct planned {
+	struct ftt_op op;
+	struct ftt_plan plan;
+};
+
+/* Plans an op in its short form, and checks that its circular buffers fit. It lasts until the next. */
+static const struct ftt_plan *plan_op(struct kunit *test, const struct drm_ftt_op *given,
+				      const struct ftt_shape *shape)
+{
+	static struct planned last;
+	struct planned *p = &last;
+	struct ftt_cb_state states[ARRAY_SIZE(p->plan.cbs)];
+	struct ftt_reason why;
+
+	KUNIT_ASSERT_EQ(test, ftt_op_begin(&p->op, given, &why) ?: ftt_op_check(&p->op, &why), 0);
+	ftt_plan(&p->plan, &p->op, shape);
+	KUNIT_ASSERT_EQ_MSG(test,
+			    ftt_place_cbs(p->plan.cbs, p->plan.nr_cbs, shape->cb_bytes, states, &why),
+			    0, "%u x %u x %u: %s", given->m, given->k, given->n, why.text);
+	return &p->plan;
+}
+
 static const struct {
 	const char *name;
 	u32 format, tile_bytes, kt, depth;
@@ -27,17 +49,12 @@ TEST_ROWS(depth)
 		.format = row->format,
 	};
 	const struct ftt_shape one_core = { 1, 1, ARENA };
-	struct ftt_cb_state states[FTT_OP_CBS];
-	struct drm_ftt_cb cbs[FTT_OP_CBS];
-	struct ftt_op_plan plan = {};
-	struct ftt_reason why;
+	const struct drm_ftt_cb *cbs = plan_op(test, &op, &one_core)->cbs;
 
 	KUNIT_EXPECT_EQ(test, ftt_tile_bytes(row->format), row->tile_bytes);
 	KUNIT_EXPECT_EQ(test, ftt_matmul_depth(row->kt, row->tile_bytes, ARENA), row->depth);
-	KUNIT_ASSERT_EQ(test, ftt_plan(&op, &one_core, &plan, cbs), FTT_OP_CBS);
 	KUNIT_EXPECT_EQ(test, cbs[FTT_CB_A].pages, 2 * row->depth);
 	KUNIT_EXPECT_EQ(test, cbs[FTT_CB_B].pages, 2 * row->depth);
-	KUNIT_EXPECT_EQ(test, ftt_place_cbs(cbs, FTT_OP_CBS, ARENA, states, &why), 0);
 }
 
 static const struct {
@@ -86,11 +103,8 @@ TEST_ROWS(reciprocal)
 {
 	const struct drm_ftt_op op = { .type = DRM_FTT_OP_RMS_NORM, .m = 1, .n = row->n };
 	const struct ftt_shape one_core = { 1, 1, ARENA };
-	struct drm_ftt_cb cbs[FTT_OP_CBS];
-	struct ftt_op_plan plan = {};
 
-	ftt_plan(&op, &one_core, &plan, cbs);
-	KUNIT_EXPECT_EQ(test, plan.words[1], row->bits);
+	KUNIT_EXPECT_EQ(test, plan_op(test, &op, &one_core)->head.words[1], row->bits);
 }
 
 static const struct {
@@ -108,11 +122,9 @@ static const struct {
 TEST_ROWS(spread)
 {
 	const struct ftt_shape shape = { row->width, row->height, ARENA };
-	struct drm_ftt_cb cbs[FTT_OP_CBS];
-	struct ftt_op_plan plan = {};
+	const struct ftt_tile_plan *tiles = &plan_op(test, &row->op, &shape)->head.tiles;
 
-	ftt_plan(&row->op, &shape, &plan, cbs);
-	KUNIT_EXPECT_EQ(test, plan.tiles.parts_m * plan.tiles.parts_n, row->busy);
+	KUNIT_EXPECT_EQ(test, tiles->parts_m * tiles->parts_n, row->busy);
 }
 
 static const struct {
@@ -138,12 +150,9 @@ TEST_ROWS(random_plans)
 
 	for (u32 i = 0; i < 3000; i++) {
 		struct drm_ftt_op op = { .type = row->type };
-		struct ftt_cb_state states[FTT_OP_CBS];
-		struct drm_ftt_cb cbs[FTT_OP_CBS];
-		struct ftt_op_plan plan = {};
-		const struct ftt_tile_plan *tiles = &plan.tiles;
+		const struct ftt_tile_plan *tiles;
+		const struct ftt_plan *plan;
 		struct ftt_shape shape;
-		struct ftt_reason why;
 
 		op.m = dimension(&random);
 		op.n = dimension(&random);
@@ -153,17 +162,15 @@ TEST_ROWS(random_plans)
 		shape.height = 1 + below(&random, 10);
 		shape.cb_bytes = max(ARENA >> below(&random, 5), FTT_CB_MIN_BYTES);
 
-		KUNIT_ASSERT_EQ(test, ftt_plan(&op, &shape, &plan, cbs), FTT_OP_CBS);
-		KUNIT_ASSERT_EQ_MSG(test,
-				    ftt_place_cbs(cbs, FTT_OP_CBS, shape.cb_bytes, states, &why),
-				    0, "%u x %u x %u: %s", op.m, op.k, op.n, why.text);
+		plan = plan_op(test, &op, &shape);
+		tiles = &plan->head.tiles;
 		KUNIT_ASSERT_EQ(test, tiles->mt * tiles->nt, ftt_tiles(op.m) * ftt_tiles(op.n));
 		KUNIT_ASSERT_LE(test, tiles->parts_m * tiles->parts_n, shape.width * shape.height);
 		KUNIT_ASSERT_EQ(test, tiles->parts_m, DIV_ROUND_UP(tiles->mt, tiles->per_m));
 		KUNIT_ASSERT_GE(test, tiles->parts_n * tiles->per_n, tiles->nt);
 		KUNIT_ASSERT_LE(test, tiles->parts_n, tiles->nt);
 		if (tiles->keep_a)
-			KUNIT_ASSERT_GE(test, cbs[FTT_CB_A].pages, tiles->panel * tiles->kt);
+			KUNIT_ASSERT_GE(test, plan->cbs[FTT_CB_A].pages, tiles->panel * tiles->kt);
 		if (tiles->multicast)
 			KUNIT_ASSERT_TRUE(test, tiles->parts_m <= shape.width &&
 						tiles->parts_n <= shape.height);
@@ -188,12 +195,10 @@ TEST_ROWS(move)
 	const struct drm_ftt_op op = { DRM_FTT_OP_COPY, .out.core = row->core,
 				       .bytes = row->bytes };
 	const struct ftt_shape shape = { 3, 2, ARENA };
-	struct drm_ftt_cb cbs[FTT_OP_CBS];
-	struct ftt_op_plan plan = {};
+	const struct ftt_plan *plan = plan_op(test, &op, &shape);
 
-	KUNIT_EXPECT_EQ(test, ftt_plan(&op, &shape, &plan, cbs), 0);
-	KUNIT_EXPECT_EQ(test, plan.move.bytes, row->bytes);
-	KUNIT_EXPECT_EQ(test, plan.move.share, row->share);
+	KUNIT_EXPECT_TRUE(test, plan->movers_only);
+	KUNIT_EXPECT_EQ(test, plan->head.move.share, row->share);
 }
 
 static struct kunit_case cases[] = {

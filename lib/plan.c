@@ -1,224 +1,282 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Divides a built-in op among a group's cores, and lays out circular buffers. */
+/* What the ops' planners are made of: parts, walks and circular buffers. */
 #include "plan.h"
 
-/* Below this, a second mover costs more than it saves. */
-#define MIN_SHARE_BYTES	4096
-#define OUT_TILES	(2 * FTT_DST_TILES)
-/* What a reader keeps in flight; less does not hide the latency of DRAM. */
-#define STREAM_TILES	32
-#define MIN_STREAM_TILES 16
-
-/* Rough costs in clocks, only for choosing among plans. */
-#define PRODUCT_CLOCKS	66
-#define READ_CLOCKS	70
-#define SEND_CLOCKS	120
-#define DRAM_TILE_CLOCKS 7
-#define NOC1_TILE_CLOCKS 16
-#define MULTICAST_CLOCKS 300
+#define FACE_DIM	(FTT_TILE_DIM / 2)
+#define FACE_ELEMENTS	(FACE_DIM * FACE_DIM)
+#define STAGE_PAGES	2
 
 /**
- * ftt_matmul_depth() - The prefetch depth of a core that computes one output tile.
- * @kt: Tiles along the inner dimension.
- * @weight_tile_bytes: The size of one tile of weights.
- * @cb_bytes: L1 for circular buffers.
- *
- * Return: The largest divisor of @kt for which both inputs and the output fit twice.
+ * ftt_plan_work() - Take one operand's tiles as the work that is divided among the cores.
+ * @plan: The plan.
+ * @operand: Which.
  */
-u32 ftt_matmul_depth(u32 kt, u32 weight_tile_bytes, u32 cb_bytes)
+void ftt_plan_work(struct ftt_plan *plan, u32 operand)
 {
-	u32 depth = (cb_bytes - 2 * FTT_TILE_BYTES) / (2 * (FTT_TILE_BYTES + weight_tile_bytes));
+	const u32 *size = plan->op->tensor[operand].size;
+	struct ftt_tile_plan *tiles = &plan->head.tiles;
 
-	while (kt % depth)
-		depth--;
-	return depth;
+	plan->work = size;
+	tiles->m = size[1];
+	tiles->n = size[0];
+	tiles->nt = ftt_tiles(size[0]);
+	tiles->matrix_mt = ftt_tiles(size[1]);
+	tiles->matrices = size[2];
+	tiles->mt = tiles->matrix_mt * size[2] * size[3];
+	tiles->panel = 1;
+	tiles->thin_rows = size[1] <= FTT_THIN_ROWS ? size[1] : 0;
 }
 
-static void plan_move(const struct drm_ftt_op *op, u32 cores, struct ftt_move_plan *plan)
+/**
+ * ftt_divide() - Cut the work into parts, leaving out those that would be empty.
+ * @tiles: The work.
+ * @parts_m: At most this many parts down it.
+ * @parts_n: At most this many across.
+ */
+void ftt_divide(struct ftt_tile_plan *tiles, u32 parts_m, u32 parts_n)
 {
-	u32 movers;
-
-	plan->every_core = op->out.core == DRM_FTT_EVERY_CORE;
-	movers = 2 * (plan->every_core ? 1 : cores);
-	plan->bytes = op->bytes;
-	plan->share = ALIGN(div_u64(op->bytes + movers - 1, movers), MIN_SHARE_BYTES);
-	plan->value = op->value;
+	tiles->per_m = DIV_ROUND_UP(tiles->mt, parts_m);
+	tiles->per_n = DIV_ROUND_UP(tiles->nt, parts_n);
+	tiles->parts_m = DIV_ROUND_UP(tiles->mt, tiles->per_m);
+	tiles->parts_n = DIV_ROUND_UP(tiles->nt, tiles->per_n);
 }
 
-/* Uses at most this many parts each way, and no more than have work. */
-static void divide(struct ftt_tile_plan *plan, u32 parts_m, u32 parts_n)
+/**
+ * ftt_plan_spread() - Divide work whose tiles are independent, so that the largest part is small.
+ * @plan: The plan.
+ */
+void ftt_plan_spread(struct ftt_plan *plan)
 {
-	plan->per_m = DIV_ROUND_UP(plan->mt, parts_m);
-	plan->per_n = DIV_ROUND_UP(plan->nt, parts_n);
-	plan->parts_m = DIV_ROUND_UP(plan->mt, plan->per_m);
-	plan->parts_n = DIV_ROUND_UP(plan->nt, plan->per_n);
-}
-
-/* A panel is as many rows as Dst holds, or fewer if only then they can stay in L1. */
-static void choose_panel(struct ftt_tile_plan *plan, u32 b_bytes, u32 room)
-{
-	u32 rows = min_t(u32, plan->per_m, FTT_DST_TILES);
-	u32 fit = (room - MIN_STREAM_TILES * b_bytes) / FTT_TILE_BYTES / plan->kt;
-
-	plan->keep_a = fit && plan->per_n > 1;
-	if (plan->keep_a)
-		rows = min(rows, fit);
-	plan->panel = DIV_ROUND_UP(plan->per_m, DIV_ROUND_UP(plan->per_m, rows));
-}
-
-/* How long it takes to bring each core @a tiles of A and @b of B, and to compute @products. */
-static u64 slowest_of(const struct ftt_tile_plan *plan, u32 b_bytes, u64 a, u64 b, u64 products)
-{
-	bool share_a = plan->multicast & BIT(FTT_CB_A), share_b = plan->multicast & BIT(FTT_CB_B);
-	u64 a_reads = a * plan->parts_m * (share_a ? 1 : plan->parts_n) / (plan->thin_rows ? 4 : 1);
-	u64 b_reads = b * plan->parts_n * (share_b ? 1 : plan->parts_m) * b_bytes / FTT_TILE_BYTES;
-	u64 computing = products * PRODUCT_CLOCKS;
-	const u64 limits[] = {
-		computing,
-		a * (share_a ? SEND_CLOCKS : READ_CLOCKS),
-		b * (share_b ? SEND_CLOCKS : READ_CLOCKS),
-		(a_reads + b_reads) * DRAM_TILE_CLOCKS,
-		plan->multicast ? b_reads * NOC1_TILE_CLOCKS : 0,
-	};
-	u64 slowest = 0;
-
-	for (u32 i = 0; i < ARRAY_SIZE(limits); i++)
-		slowest = max(slowest, limits[i]);
-	/* Among plans that are as fast, the one that reads least. */
-	return slowest + a_reads + b_reads;
-}
-
-/* The first block must wait for all its operands; the rest overlap with their reads. */
-static u64 matmul_clocks(const struct ftt_tile_plan *plan, u32 b_bytes)
-{
-	u64 a = (u64)plan->per_m * plan->kt * (plan->keep_a ? 1 : plan->per_n);
-	u64 b = (u64)plan->per_n * plan->kt * DIV_ROUND_UP(plan->per_m, plan->panel);
-	u64 products = (u64)plan->per_m * plan->per_n * plan->kt, first = plan->panel * plan->kt;
-
-	return slowest_of(plan, b_bytes, first, plan->kt, first) +
-	       slowest_of(plan, b_bytes, a - first, b - plan->kt, products - first) +
-	       (plan->multicast ? MULTICAST_CLOCKS : 0);
-}
-
-static void plan_matmul(const struct ftt_shape *shape, struct ftt_tile_plan *plan,
-			struct drm_ftt_cb cbs[FTT_OP_CBS])
-{
-	/* In the group's own shape, cores can share what they read; in any other, not. */
-	static const u8 shared[] = { BIT(FTT_CB_B), BIT(FTT_CB_A) | BIT(FTT_CB_B) };
-	u32 cores = shape->width * shape->height, b_bytes = cbs[FTT_CB_B].page_bytes;
-	u32 room = shape->cb_bytes - OUT_TILES * FTT_TILE_BYTES, a_tiles, b_tiles;
-	struct ftt_tile_plan trial = *plan;
+	struct ftt_tile_plan trial = plan->head.tiles;
+	u32 cores = ftt_plan_cores(plan);
 	u64 best = ~0ULL;
 
-	for (u32 i = 0; i < ARRAY_SIZE(shared) + min(cores, plan->mt); i++) {
-		u32 parts_m = i + 1 - ARRAY_SIZE(shared);
-		u64 clocks;
+	for (u32 parts_m = 1; parts_m <= min(cores, trial.mt); parts_m++) {
+		u64 cost;
 
-		trial.multicast = i < ARRAY_SIZE(shared) ? shared[i] : 0;
-		if (trial.multicast)
-			divide(&trial, shape->width, shape->height);
-		else
-			divide(&trial, parts_m, cores / parts_m);
-		choose_panel(&trial, b_bytes, room);
-		clocks = matmul_clocks(&trial, b_bytes);
-		if (clocks < best) {
-			best = clocks;
-			*plan = trial;
+		ftt_divide(&trial, parts_m, cores / parts_m);
+		/* Starting a row costs a mover about as much as a tile. */
+		cost = (u64)trial.per_m * (trial.per_n + 1);
+		if (cost < best) {
+			best = cost;
+			plan->head.tiles = trial;
 		}
 	}
-	plan->pressing = plan->keep_a || plan->panel == 1 ? FTT_CB_B : FTT_CB_A;
-
-	if (plan->per_m == 1 && plan->per_n == 1) {
-		cbs[FTT_CB_A].pages = 2 * ftt_matmul_depth(plan->kt, b_bytes, shape->cb_bytes);
-		cbs[FTT_CB_B].pages = cbs[FTT_CB_A].pages;
-		cbs[FTT_CB_OUT].pages = 2;
-		return;
-	}
-	/* B lasts longer the more rows use it. A fetches its next panel into whatever is left. */
-	a_tiles = plan->keep_a ? plan->panel * plan->kt : STREAM_TILES;
-	b_tiles = (plan->multicast ? 4 : 2) * STREAM_TILES / plan->panel;
-	b_tiles = min(b_tiles, (room - a_tiles * FTT_TILE_BYTES) / b_bytes);
-	a_tiles = max(2 * a_tiles, (u32)STREAM_TILES);
-	cbs[FTT_CB_A].pages = min(a_tiles, (room - b_tiles * b_bytes) / FTT_TILE_BYTES);
-	cbs[FTT_CB_B].pages = b_tiles;
 }
 
-/* The bits of the float nearest to 1 / n. */
-static u32 reciprocal(u32 n)
+/* The steps along one of a matrix's axes, in elements. */
+static void plan_axis_in_elements(struct ftt_axis *axis, const struct drm_ftt_tensor *tensor,
+				  u32 dim)
 {
-	u32 exponent = 0;
+	u32 step = div_u64(tensor->stride[dim], ftt_element_bytes(tensor->format));
+	bool along_faces = (dim == FTT_AXIS_COLUMNS) == (tensor->layout == DRM_FTT_LAYOUT_TILES);
 
-	while (1U << exponent < n)
-		exponent++;
-	/* The quotient lies in [2^23, 2^24), so its top bit adds one to the exponent. */
-	return ((126 - exponent) << 23) + (u32)div_u64((1ULL << (23 + exponent)) + n / 2, n);
-}
-
-static void plan_tiles(const struct drm_ftt_op *op, const struct ftt_shape *shape,
-		       struct ftt_tile_plan *plan, struct drm_ftt_cb cbs[FTT_OP_CBS])
-{
-	u32 cores = shape->width * shape->height;
-	u32 stream = min((shape->cb_bytes / FTT_TILE_BYTES - OUT_TILES) / 2, 2U * STREAM_TILES);
-
-	plan->mt = ftt_tiles(op->m);
-	plan->nt = ftt_tiles(op->n);
-	plan->kt = ftt_tiles(op->k);
-	plan->panel = 1;
-	plan->thin_rows = op->m <= FTT_THIN_ROWS ? op->m : 0;
-	plan->m = op->m;
-	plan->n = op->n;
-	plan->k = op->k;
-	cbs[FTT_CB_A] = (struct drm_ftt_cb){ FTT_TILE_BYTES, stream };
-	cbs[FTT_CB_B] = (struct drm_ftt_cb){ ftt_tile_bytes(op->format), stream };
-	cbs[FTT_CB_OUT] = (struct drm_ftt_cb){ FTT_TILE_BYTES, OUT_TILES };
-
-	if (op->type == DRM_FTT_OP_MATMUL) {
-		plan->tail_columns = op->k % FTT_TILE_DIM;
-		plan_matmul(shape, plan, cbs);
-	} else if (op->type == DRM_FTT_OP_RMS_NORM) {
-		/* Cores that share a row each read all of it, so few do. */
-		u32 sharing = min(cores / min(cores, plan->mt), DIV_ROUND_UP(plan->nt, FTT_DST_TILES));
-
-		divide(plan, cores, sharing);
+	if (tensor->layout == DRM_FTT_LAYOUT_ROWS) {
+		axis->step[0] = FTT_TILE_DIM * step;
+		axis->step[1] = FACE_DIM * step;
+		axis->step[2] = step;
 	} else {
-		plan->nt *= plan->mt;
-		plan->mt = 1;
-		divide(plan, 1, cores);
+		axis->step[0] = step;
+		axis->step[1] = along_faces ? FACE_ELEMENTS : 2 * FACE_ELEMENTS;
+		axis->step[2] = along_faces ? 1 : FACE_DIM;
 	}
+}
+
+/* Chooses the direction in which elements lie side by side, and how many of them do. */
+static void plan_runs(struct ftt_walk *walk)
+{
+	const struct ftt_axis *along = &walk->axis[FTT_AXIS_COLUMNS];
+
+	if (!(walk->flags & FTT_WALK_INDEXED) && walk->axis[FTT_AXIS_ROWS].step[2] == 1 &&
+	    (along->step[2] != 1 || along->size == 1)) {
+		walk->flags |= FTT_WALK_DOWN;
+		along = &walk->axis[FTT_AXIS_ROWS];
+	}
+	walk->run = along->step[2] != 1 ? 1 : along->step[1] == FACE_DIM ? FTT_TILE_DIM : FACE_DIM;
+}
+
+static struct ftt_walk *plan_add_walk(struct ftt_plan *plan, u32 operand,
+				      const struct drm_ftt_tensor *tensor, u32 flags)
+{
+	bool whole = tensor->layout == DRM_FTT_LAYOUT_TILES && !(flags & FTT_WALK_INDEXED);
+	struct ftt_walk *walk = &plan->walk[plan->head.nr_streams];
+
+	plan->operand[plan->head.nr_streams++] = operand;
+	walk->flags = flags;
+	walk->unit_bytes = whole ? ftt_tile_bytes(tensor->format) : ftt_element_bytes(tensor->format);
+	for (u32 i = 0; i < 2; i++) {
+		walk->axis[i].size = tensor->size[i];
+		if (whole)
+			walk->axis[i].step[0] = div_u64(tensor->stride[i], walk->unit_bytes);
+		else
+			plan_axis_in_elements(&walk->axis[i], tensor, i);
+		walk->batch[i].step = div_u64(tensor->stride[2 + i], walk->unit_bytes);
+		walk->batch[i].repeats = plan->work[2 + i] / tensor->size[2 + i];
+	}
+	for (u32 i = 0; i < FTT_WALK_LOOPS; i++)
+		walk->loop[i].count = 1;
+	if (!whole)
+		plan_runs(walk);
+	return walk;
+}
+
+/**
+ * ftt_plan_stream() - Have a mover carry an operand into a circular buffer, or out of one.
+ * @plan: The plan, whose work is known.
+ * @operand: Which.
+ * @cb: The circular buffer. Unless the planner sets its ``pages``, it gets a share of L1.
+ * @mover: FTT_BRISC or FTT_NCRISC. Each serves at most FTT_MOVER_STREAMS.
+ * @flags: Bits of &enum ftt_walk_flag.
+ *
+ * Return: The walk, which has one tile for each panel until it is given loops.
+ */
+struct ftt_walk *ftt_plan_stream(struct ftt_plan *plan, u32 operand, u32 cb, u32 mover, u32 flags)
+{
+	const struct drm_ftt_tensor *tensor = &plan->op->tensor[operand];
+	struct ftt_walk *walk = plan_add_walk(plan, operand, tensor, flags);
+
+	walk->cb = cb;
+	walk->mover = mover;
+	if (ftt_element_bytes(tensor->format) == sizeof(u16) && tensor->size[1] <= FTT_THIN_ROWS &&
+	    !(flags & (FTT_WALK_PAD_ROWS | FTT_WALK_INDEXED)))
+		walk->thin_rows = tensor->size[1];
+	plan->cbs[cb].page_bytes = ftt_tile_bytes(tensor->format);
+	plan->head.format[cb] = ftt_tile_format(tensor->format);
+	plan->nr_cbs = max(plan->nr_cbs, cb + 1);
+	return walk;
+}
+
+/**
+ * ftt_walk_loop() - Put a loop around those that a walk has.
+ * @walk: It has fewer than FTT_WALK_LOOPS.
+ * @count: How often it runs: up to 32768, FTT_COUNT_PANEL or FTT_COUNT_COLUMNS.
+ * @rows: Tile rows in each step.
+ * @columns: Tile columns in each step.
+ */
+void ftt_walk_loop(struct ftt_walk *walk, u32 count, u32 rows, u32 columns)
+{
+	struct ftt_loop *loop = walk->loop;
+
+	/* A loop that runs once gives up its place, since movers are fastest in the innermost. */
+	while (loop->count != 1)
+		loop++;
+	*loop = (struct ftt_loop){ count, rows, columns };
+}
+
+/**
+ * ftt_plan_part() - Like ftt_plan_stream(), with a walk through each core's own part of the work.
+ * @plan: The plan, whose work is divided.
+ * @operand: Which.
+ * @cb: The circular buffer.
+ * @mover: FTT_BRISC or FTT_NCRISC.
+ * @flags: More bits of &enum ftt_walk_flag.
+ *
+ * Return: The walk, which goes through a panel column by column.
+ */
+struct ftt_walk *ftt_plan_part(struct ftt_plan *plan, u32 operand, u32 cb, u32 mover, u32 flags)
+{
+	struct ftt_walk *walk = ftt_plan_stream(plan, operand, cb, mover,
+						FTT_WALK_BY_ROW | FTT_WALK_BY_COLUMN | flags);
+
+	ftt_walk_loop(walk, plan->head.tiles.panel > 1 ? FTT_COUNT_PANEL : 1, 1, 0);
+	ftt_walk_loop(walk, FTT_COUNT_COLUMNS, 0, plan->head.tiles.parts_n);
+	return walk;
+}
+
+/**
+ * ftt_plan_indices() - Name the row numbers for a walk that is FTT_WALK_INDEXED.
+ * @plan: The plan, which gets no stream after this one.
+ * @operand: It has a row of them for each matrix of the work.
+ */
+void ftt_plan_indices(struct ftt_plan *plan, u32 operand)
+{
+	struct drm_ftt_tensor view = plan->op->tensor[operand];
+
+	for (u32 dim = DRM_FTT_DIMS - 1; dim > 1; dim--) {
+		view.size[dim] = view.size[dim - 1];
+		view.stride[dim] = view.stride[dim - 1];
+	}
+	view.size[1] = 1;
+	view.stride[1] = 0;
+	plan_add_walk(plan, operand, &view, 0)->mover = FTT_NO_MOVER;
+}
+
+/* The output gets what two halves of Dst hold, and the inputs share what is left. */
+static void plan_size_cbs(struct ftt_plan *plan)
+{
+	u32 room = plan->shape.cb_bytes, round_bytes = 0;
+
+	for (u32 i = 0; i < plan->nr_cbs; i++) {
+		struct drm_ftt_cb *cb = &plan->cbs[i];
+
+		if (!cb->page_bytes)
+			*cb = (struct drm_ftt_cb){ 64, 1 };
+		if (i == FTT_CB_OUT && !cb->pages)
+			cb->pages = FTT_OUT_TILES;
+		room -= cb->pages * cb->page_bytes;
+		round_bytes += cb->pages ? 0 : cb->page_bytes;
+	}
+	for (u32 i = 0; i < plan->nr_cbs; i++)
+		if (!plan->cbs[i].pages)
+			plan->cbs[i].pages = min(room / round_bytes, 2U * FTT_STREAM_TILES);
 }
 
 /**
  * ftt_plan() - Plan a built-in op other than NOP.
- * @op: It has passed ftt_op_check().
+ * @plan: Receives the plan, whose circular buffers fit the group.
+ * @op: It has passed both checks. Its tensors may be replaced by other views of the same memory.
  * @shape: The group.
- * @plan: Zeroed by the caller, who also fills in its buffers.
- * @cbs: The circular buffers that it needs, which fit the group.
- *
- * Return: How many of those there are; with none, only BRISC and NCRISC run.
  */
-u32 ftt_plan(const struct drm_ftt_op *op, const struct ftt_shape *shape, struct ftt_op_plan *plan,
-	     struct drm_ftt_cb cbs[FTT_OP_CBS])
+void ftt_plan(struct ftt_plan *plan, struct ftt_op *op, const struct ftt_shape *shape)
 {
-	static const u8 kernels[] = {
-		[DRM_FTT_OP_COPY] = FTT_KERNEL_COPY,
-		[DRM_FTT_OP_FILL] = FTT_KERNEL_FILL,
-		[DRM_FTT_OP_ADD] = FTT_KERNEL_ADD,
-		[DRM_FTT_OP_MUL] = FTT_KERNEL_MUL,
-		[DRM_FTT_OP_MATMUL] = FTT_KERNEL_MATMUL,
-		[DRM_FTT_OP_RMS_NORM] = FTT_KERNEL_RMS_NORM,
-	};
-
-	plan->kernel = kernels[op->type];
-	if (op->bytes) {
-		plan_move(op, shape->width * shape->height, &plan->move);
-		return 0;
+	memset(plan, 0, sizeof(*plan));
+	plan->op = op;
+	plan->shape = *shape;
+	plan->head.kernel = op->kernel;
+	if (op->has_runs)
+		plan->shape.cb_bytes -= STAGE_PAGES * FTT_STAGE_BYTES;
+	op->def->plan(plan);
+	plan_size_cbs(plan);
+	if (op->has_runs) {
+		plan->head.stage_cb = plan->nr_cbs;
+		plan->cbs[plan->nr_cbs++] = (struct drm_ftt_cb){ FTT_STAGE_BYTES, STAGE_PAGES };
 	}
-	memset(plan->format, FTT_TILE_BF16, sizeof(plan->format));
-	plan->format[FTT_CB_B] += op->format;
-	plan->words[0] = op->value;
-	plan->words[1] = reciprocal(op->n);
-	plan_tiles(op, shape, &plan->tiles, cbs);
-	return FTT_OP_CBS;
+}
+
+/**
+ * ftt_plan_bytes() - How much room a plan takes on the card.
+ * @plan: The plan.
+ *
+ * Return: A multiple of 16.
+ */
+u32 ftt_plan_bytes(const struct ftt_plan *plan)
+{
+	bool shares = plan->nr_cbs && plan->head.tiles.multicast;
+
+	return sizeof(plan->head) + plan->head.nr_streams * sizeof(struct ftt_stream) +
+	       (shares ? FTT_NOCS * sizeof(struct ftt_share_words) : 0);
+}
+
+/**
+ * ftt_plan_bind() - Join a plan's walks to the memory that they may touch.
+ * @plan: The plan.
+ * @places: Each operand, with its checked extent as its ``bytes``.
+ * @to: Receives what the card reads; ftt_plan_bytes() of zeros. It is never read here.
+ */
+void ftt_plan_bind(const struct ftt_plan *plan, const struct ftt_buffer *places,
+		   struct ftt_op_plan *to)
+{
+	*to = plan->head;
+	for (u32 i = 0; i < plan->head.nr_streams; i++) {
+		u32 operand = plan->operand[i];
+
+		to->stream[i] = (struct ftt_stream){
+			.buffer = places[operand],
+			.last = div_u64(places[operand].bytes, plan->walk[i].unit_bytes ?: 1) - 1,
+			.writes = !!(plan->op->def->operand[operand].use & FTT_WRITTEN),
+			.walk = plan->walk[i],
+		};
+	}
 }
 
 /**

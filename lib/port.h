@@ -15,6 +15,7 @@
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
+#include <linux/nospec.h>
 #include <linux/overflow.h>
 #include <linux/sprintf.h>
 #include <linux/stdarg.h>
@@ -32,12 +33,15 @@
 #define BIT(n)			(1UL << (n))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 #define GENMASK(h, l)		((~0UL << (l)) & (BIT(h) | (BIT(h) - 1)))
+#define array_index_nospec(index, size) (index)
 #define check_add_overflow	__builtin_add_overflow
+#define check_mul_overflow	__builtin_mul_overflow
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
 #define hweight32(w)		((u32)__builtin_popcount(w))
 #define max(a, b)		((a) > (b) ? (a) : (b))
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
+#define swap(a, b)		do { typeof(a) kept = (a); (a) = (b); (b) = kept; } while (0)
 
 static inline u16 get_unaligned_le16(const void *p)
 {

@@ -13,24 +13,26 @@ enum ftt_kernel {
 	FTT_KERNELS,
 };
 
-/* The TRISCs' code comes in bundles. kernels/build.mk reads their names from ops.def. */
+/* The TRISCs' code comes in bundles. The first also serves lists that only move data. */
 enum ftt_bundle {
 	FTT_BUNDLE_DECODE,
 	FTT_BUNDLES,
-	FTT_BUNDLE_BYTES = FTT_BUNDLES,
-	FTT_BUNDLE_BORROWED,
+	FTT_BUNDLE_NONE = FTT_BUNDLES,
 };
 
+/* A circular buffer holds whole tiles in its operand's format, whatever that operand's layout. */
 enum ftt_op_cb {
 	FTT_CB_A,
 	FTT_CB_B,
 	FTT_CB_OUT,
-	FTT_OP_CBS,
-	FTT_CB_C = FTT_OP_CBS,
+	FTT_CB_C,
+	FTT_OP_CBS = 8,
 };
 
-/* The code with which an op fails its job when a value was out of range. */
-#define FTT_FAIL_RANGE		2
+/* The codes with which a built-in op fails its job. */
+#define FTT_FAIL_EXTENT		1		/* its plan led outside an operand */
+#define FTT_FAIL_RANGE		2		/* a value was out of range */
+#define FTT_FAIL_INDEX		0x80000000	/* the bits below are the index, signed and saturated */
 
 /* Tiles in a half of Dst, which is how many outputs are computed together. */
 #define FTT_DST_TILES		4
@@ -39,19 +41,16 @@ enum ftt_op_cb {
 
 /* COPY and FILL: BRISC and NCRISC of each core take @share bytes each, in order. */
 struct ftt_move_plan {
-	u64 bytes;
 	u64 share;
-	u32 value;
 	u32 every_core;		/* each core does the whole, to its own L1 */
 };
 
 /*
- * The ops on tiles. The output is cut into @parts_m x @parts_n parts, one to a core.
- * Part (i, j) has @per_m tile rows from i * @per_m, and every @parts_n'th tile column
- * from j. An elementwise op is one long row.
+ * The ops on tiles. The work is a grid of @mt x @nt tiles, in which a tensor's matrices lie one
+ * below another. It is cut into @parts_m x @parts_n parts, one to a core. Part (i, j) has @per_m
+ * tile rows from i * @per_m, and every @parts_n'th tile column from j.
  *
- * A core goes through its rows a panel at a time, and through a panel column by column.
- * One column of a panel is computed together, in a half of Dst.
+ * A core goes through its rows a panel at a time, and a panel never spans two matrices.
  */
 struct ftt_tile_plan {
 	u32 mt, nt, kt;		/* in tiles */
@@ -59,11 +58,81 @@ struct ftt_tile_plan {
 	u32 per_m, per_n;
 	u32 panel;
 	u32 keep_a;		/* a panel of A stays in L1 for all its columns */
-	u32 multicast;		/* a bit for each shared operand; core (x, y) then has part (x, y) */
+	u32 multicast;		/* some stream is shared; core (x, y) then has part (x, y) */
+	u32 m, n, k;		/* the elements of one matrix */
 	u32 thin_rows;		/* zero unless the matrix is thin */
-	u32 tail_columns;	/* real columns in A's last tile column; zero if all are */
-	u32 m, n, k;		/* in elements */
-	u32 pressing;		/* the enum ftt_op_cb of the operand that gets the better NoC */
+	u32 matrix_mt;		/* tile rows in one matrix */
+	u32 matrices;		/* how many there are along the third dimension */
+};
+
+/* Counts of a loop that depend on the core: the rows of its panel, and the columns of its part. */
+#define FTT_COUNT_PANEL		0xfffe
+#define FTT_COUNT_COLUMNS	0xffff
+#define FTT_WALK_LOOPS		3
+
+struct ftt_loop {
+	u16 count;
+	u8 rows, columns;	/* the step, in tiles */
+};
+
+/*
+ * Where position n lies along the rows or the columns of a matrix, in its walk's units:
+ * n / 32 * step[0] + n / 16 % 2 * step[1] + n % 16 * step[2]. Every layout has this form.
+ */
+struct ftt_axis {
+	u32 size;		/* in elements */
+	u32 step[3];
+};
+
+enum { FTT_AXIS_COLUMNS, FTT_AXIS_ROWS };
+
+enum ftt_walk_flag {
+	FTT_WALK_BY_ROW = 1 << 0,	/* it starts at the panel's first row, not at row 0 */
+	FTT_WALK_BY_COLUMN = 1 << 1,	/* it starts at the part's first column, not at column 0 */
+	FTT_WALK_PAD_COLUMNS = 1 << 2,	/* columns past the edge read as @pad */
+	FTT_WALK_PAD_ROWS = 1 << 3,	/* rows past the edge read as @pad */
+	FTT_WALK_SHARED = 1 << 4,	/* one core reads for its column (BRISC) or its row (NCRISC) */
+	FTT_WALK_INDEXED = 1 << 5,	/* its row numbers come from the plan's last stream */
+	FTT_WALK_DOWN = 1 << 6,		/* elements lie side by side down a column, not along a row */
+};
+
+/* A stream that no mover serves: the indices, or an operand of COPY or FILL. */
+#define FTT_NO_MOVER		2
+#define FTT_MOVER_STREAMS	4
+#define FTT_OP_STREAMS		8
+
+/*
+ * The order in which an operand's tiles pass through a circular buffer, and where they lie. For
+ * each panel, the loops run one inside another, with the first innermost.
+ *
+ * With a @run of zero, tiles are moved whole and a unit is a tile. Otherwise a unit is an element,
+ * and a mover puts each tile together, or takes it apart, @run elements at a time.
+ */
+struct ftt_walk {
+	u8 cb;
+	u8 mover;		/* BRISC or NCRISC; without multicast, some cores swap the two */
+	u8 flags;
+	u8 run;
+	u16 unit_bytes;
+	u16 thin_rows;		/* of whole tiles, only this many rows are moved; or zero */
+	struct ftt_loop loop[FTT_WALK_LOOPS];
+	u32 pad;
+	struct ftt_axis axis[2];
+	struct {
+		u32 step;
+		u32 repeats;	/* how many of the work's matrices use each of the operand's */
+	} batch[2];
+};
+
+/*
+ * An op's planner writes only @walk. The rest comes from the operand's checked extent, and the
+ * movers hold every access to it, so no walk can lead into other memory.
+ */
+struct ftt_stream {
+	struct ftt_buffer buffer;	/* its ``bytes`` are the operand's extent */
+	u32 last;			/* the last whole unit in that extent */
+	u32 writes;
+	struct ftt_walk walk;
 };
 
 /* Words that the cores sharing an operand write to one another; they start at zero. */
@@ -72,19 +141,31 @@ struct ftt_share_words {
 	u32 consumed[FTT_MAX_COLUMNS];	/* on the sender: tiles that each receiver is done with */
 };
 
+/* A mover's page of the stage: slots for runs at any alignment, and then a tile row of indices. */
+#define FTT_STAGE_SLOTS		32
+#define FTT_STAGE_SLOT_BYTES	(64 + FTT_TILE_DIM * 8)
+#define FTT_STAGE_BYTES		(FTT_STAGE_SLOTS * FTT_STAGE_SLOT_BYTES + 2304)
+
+#define FTT_OP_WORDS		8
+
+/* With multicast, a struct ftt_share_words for each mover follows the streams. */
 struct ftt_op_plan {
-	u32 kernel;		/* an enum ftt_kernel */
-	u32 reserved;
-	u8 format[8];		/* an enum ftt_tile_format for each circular buffer */
-	u32 words[4];		/* for the kernel */
-	struct ftt_buffer out, a, b;
+	u8 kernel;		/* an enum ftt_kernel */
+	u8 nr_streams;
+	u8 stage_cb;		/* scratch memory for walks that have runs */
+	u8 bytes_only;		/* it has @move, not @tiles */
+	u8 reserved[4];
+	u8 format[FTT_OP_CBS];	/* an enum ftt_tile_format for each circular buffer */
+	u32 words[FTT_OP_WORDS];	/* for the kernel */
 	union {
 		struct ftt_move_plan move;
 		struct ftt_tile_plan tiles;
+		u32 room[16];
 	};
-	struct ftt_share_words share[];	/* for A and B, with multicast */
+	struct ftt_stream stream[];
 };
 
-_Static_assert(sizeof(struct ftt_op_plan) % 16 == 0, "the shared words must be aligned");
+_Static_assert(sizeof(struct ftt_op_plan) % 16 == 0 && sizeof(struct ftt_stream) % 16 == 0,
+	       "the shared words must be aligned");
 
 #endif

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The protocol between the driver and its firmware. The two are built together, and
- * the driver refuses files that carry another FTT_PROTOCOL.
+ * The protocol between the driver and its firmware. The two are built together, and the driver
+ * refuses files that carry another FTT_PROTOCOL, which protocol.mk derives from these headers.
  */
 #ifndef FOUNDRY_TT_QUEUE_H
 #define FOUNDRY_TT_QUEUE_H
-
-#define FTT_PROTOCOL		1
 
 #ifndef __ASSEMBLER__
 #include <foundry_tt/kernel_abi.h>
@@ -75,7 +73,11 @@ struct ftt_command {
 	u8 reserved[12];
 };
 
-/* A program in host memory: a struct ftt_program_info, and then its images. */
+/*
+ * A program in host memory: a struct ftt_program_info, and then its images. @bytes may end before
+ * any image. The bundles of built-in ops all end in the same movers, and so go without them when
+ * one follows another.
+ */
 struct ftt_program_place {
 	u64 address;
 	u32 bytes;
@@ -84,8 +86,18 @@ struct ftt_program_place {
 
 struct ftt_switch {
 	struct ftt_program_place now;
-	struct ftt_program_place next;	/* the one after it in the list; zeros without one */
+	struct ftt_program_place next;	/* what to fetch ahead of the list's next one; or zeros */
 };
+
+/* A read from the host must keep its place within this many bytes, so images are aligned to it. */
+#define FTT_FETCH_ALIGN		64
+/* What the leader has room to fetch ahead. It fetches the rest while it multicasts that. */
+#define FTT_PREFETCH_BYTES	(FTT_L1_RING - FTT_L1_NEXT_PROGRAM)
+
+/* The build checks this for each bundle, given the size of its three images. */
+#define FTT_ASSERT_PREFETCHED(bundle, bytes)						\
+	_Static_assert(sizeof(struct ftt_program_info) + 4 * FTT_FETCH_ALIGN + (bytes) <=	\
+		       FTT_PREFETCH_BYTES, "bundle " #bundle " is too large to prefetch")
 
 /* Memory that a processor sets up before each launch. */
 struct ftt_segment_info {

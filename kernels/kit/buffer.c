@@ -10,7 +10,7 @@
 #define TAG_SHIFT	19
 
 /* A link that has failed gives all ones. Then only a stop or a reset ends this. */
-ftt_inline u64 cached_entry(u32 line, u32 entry)
+static __attribute__((__noinline__)) u64 cached_entry(u32 line, u32 entry)
 {
 	u64 address = ((volatile u64 *)line)[entry % LINE_ENTRIES];
 
@@ -19,7 +19,7 @@ ftt_inline u64 cached_entry(u32 line, u32 entry)
 	return address;
 }
 
-static u64 fetch_entry(u64 table, u32 entry, u32 line)
+static __attribute__((__cold__)) u64 fetch_entry(u64 table, u32 entry, u32 line)
 {
 	ftt_noc_packet(FTT_NOC_READ, FTT_ID_TABLE, FTT_NOC_PCIE,
 		       table + entry / LINE_ENTRIES * LINE_BYTES, line, LINE_BYTES);

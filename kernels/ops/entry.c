@@ -2,12 +2,6 @@
 /* The entry of all three TRISCs, which runs one of the ops of its bundle. */
 #include "ops.h"
 
-#ifndef FTT_BUNDLE
-#define FTT_BUNDLE FTT_BUNDLE_DECODE
-#endif
-
-DECLARE_PROTOCOL;
-
 u32 entry(const u32 *args)
 {
 	const struct ftt_op_plan *op = (const struct ftt_op_plan *)args[0];

@@ -4,13 +4,7 @@
 #define OPS_H
 
 #include <foundry_tt/ops.h>
-#include <foundry_tt/queue.h>
 #include <ftt/cb.h>
-
-/* The driver refuses an image that was built for another layout of the plan. */
-#define DECLARE_PROTOCOL \
-	static const u32 protocol __attribute__((__used__, __section__(".ftt_protocol"))) = \
-		FTT_PROTOCOL
 
 struct part {
 	u32 i, j;
@@ -55,10 +49,5 @@ static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part
 	u32 op_##name(const struct ftt_op_plan *op, const struct part *part);
 #include <foundry_tt/ops.def>
 #undef FTT_OP
-
-u32 op_convert(const struct ftt_op_plan *op, const struct part *part);
-
-void copy(const struct ftt_op_plan *op);
-void fill(const struct ftt_op_plan *op);
 
 #endif

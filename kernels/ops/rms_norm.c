@@ -8,9 +8,7 @@
  */
 #include "flow.h"
 
-/* The circular buffer that brings each whole row, before FTT_CB_A brings this core's part. */
-#define CB_ROW		FTT_CB_A
-
+/* FTT_CB_C brings each whole row, before FTT_CB_A brings this core's part of it. */
 enum { WORD_EPSILON, WORD_RECIPROCAL_N };
 
 #define ROOT_OF_SCALE	0x1p40f
@@ -152,7 +150,7 @@ static void measure_rows(struct flow *flow)
 		}
 	}
 	for (u32 left = plan->nt; left--;) {
-		flow_load(flow, CB_ROW, SQUARED_TILE);
+		flow_load(flow, FTT_CB_C, SQUARED_TILE);
 		if (!ON_MATH)
 			continue;
 		if (!left && plan->n % FTT_TILE_DIM)

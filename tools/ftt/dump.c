@@ -25,13 +25,10 @@ static const char *const causes[] = {
 
 static const char *const ops[] = {
 	[DRM_FTT_OP_NOP] = "NOP",
-	[DRM_FTT_OP_COPY] = "COPY",
-	[DRM_FTT_OP_FILL] = "FILL",
-	[DRM_FTT_OP_ADD] = "ADD",
-	[DRM_FTT_OP_MUL] = "MUL",
-	[DRM_FTT_OP_MATMUL] = "MATMUL",
-	[DRM_FTT_OP_RMS_NORM] = "RMS_NORM",
 	[DRM_FTT_OP_RUN] = "RUN",
+#define FTT_OP(TYPE, name, BUNDLE) [DRM_FTT_OP_##TYPE] = #TYPE,
+#include <foundry_tt/ops.def>
+#undef FTT_OP
 };
 
 static const char *const states[] = {

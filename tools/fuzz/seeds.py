@@ -8,6 +8,10 @@ from pathlib import Path
 FIRMWARE, BRISC_SLAB, TRISC2_SLAB, STAGING = 0x4000, 0x15000, 0x21000, 0x9F80
 PRIVATE_RAM = 0xFFB00000
 DUMP = Path(__file__).parent.parent / "test/ftt/dump-v1.hex"
+OP_INPUT_BYTES = 840
+ROWS = (0, 0, (70, 40, 2, 3), (2, 140, 5600, 11200))
+TILES = (0, 1, (70, 40, 2, 3), (2048, 6144, 12288, 24576))
+INDICES = (5, 0, (40, 2, 3, 1), (4, 160, 320, 0))
 
 
 def elf(text: int, data: int) -> bytes:
@@ -30,7 +34,15 @@ def op(kind: int, operands: int, size: int = 0, shape: tuple[int, int, int] = (0
     """A struct drm_ftt_op, and room for the rest of the fuzzer's input."""
     places = b"".join(struct.pack("<2IQ", i + 1 if i < operands else 0, 0, 0) for i in range(3))
     fields = struct.pack("<Q6I", size, *shape, 0, 0, program)
-    return (struct.pack("<2I", kind, 0) + places + fields).ljust(280, b"\0")
+    return (struct.pack("<2I", kind, 0) + places + fields).ljust(OP_INPUT_BYTES, b"\0")
+
+
+def tensor_op(kind: int, *tensors: tuple[int, int, tuple[int, ...], tuple[int, ...]]) -> bytes:
+    """The same with tensors, each a format, a layout, four sizes and four strides."""
+    head = struct.pack("<I92xQ2I16x", kind, 0, len(tensors), 0)
+    views = b"".join(struct.pack("<2IQ2I4I4Q", i + 1, 0, 0, form, layout, *sizes, *strides)
+                     for i, (form, layout, sizes, strides) in enumerate(tensors))
+    return (head + views).ljust(OP_INPUT_BYTES, b"\0")
 
 
 def npy(version: int, descr: str, fortran: bool, shape: tuple[int, ...]) -> bytes:
@@ -45,7 +57,9 @@ def main() -> None:
                 elf(TRISC2_SLAB, TRISC2_SLAB + 16)],
         "op": [op(1, 2, size=100), op(2, 1, size=100), op(3, 3, shape=(70, 40, 0)),
                op(5, 3, shape=(512, 512, 512)), op(5, 3, shape=(1, 4096, 4608)),
-               op(6, 3, shape=(5, 288, 0)), op(7, 1, program=1)],
+               op(6, 3, shape=(5, 288, 0)), op(7, 1, program=1),
+               tensor_op(3, TILES, ROWS, TILES), tensor_op(8, ROWS, TILES),
+               tensor_op(9, TILES, ROWS, INDICES), tensor_op(10, TILES, ROWS, INDICES)],
         "npy": [npy(1, "<f4", False, (3, 5)), npy(2, ">f2", True, (2, 3, 4)),
                 npy(3, "<f8", False, ())],
         "dump": [bytes.fromhex(" ".join(line.split("#")[0]

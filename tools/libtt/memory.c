@@ -62,6 +62,16 @@ int tt_buffer_pin(int fd, struct tt_buffer *buffer, void *data, uint64_t size)
 	});
 }
 
+int tt_buffer_pin_read_only(int fd, struct tt_buffer *buffer, const void *data, uint64_t size)
+{
+	return create(fd, buffer, (struct drm_ftt_bo_create){
+		.size = size,
+		.address = (uintptr_t)data,
+		.placement = DRM_FTT_PLACE_USER,
+		.flags = DRM_FTT_BO_READ_ONLY,
+	});
+}
+
 int tt_buffer_close(int fd, struct tt_buffer *buffer)
 {
 	struct drm_gem_close args = { .handle = buffer->handle };

@@ -160,6 +160,17 @@ int tt_buffer_create_aligned(int fd, struct tt_buffer *buffer, uint64_t size,
 int tt_buffer_pin(int fd, struct tt_buffer *buffer, void *data, uint64_t size);
 
 /**
+ * tt_buffer_pin_read_only() - Like tt_buffer_pin(), for an input such as a mapped file.
+ * @fd: The card.
+ * @buffer: Written on success. An op that would write it is refused with -EACCES.
+ * @data: Readable memory. Map a file MAP_SHARED, or pinning copies its pages.
+ * @size: Bytes.
+ *
+ * Return: Zero or a negative errno.
+ */
+int tt_buffer_pin_read_only(int fd, struct tt_buffer *buffer, const void *data, uint64_t size);
+
+/**
  * tt_buffer_close() - Unmap and close a buffer. The card keeps it for as long as it needs it.
  * @fd: The card.
  * @buffer: Zeroed.
@@ -518,6 +529,37 @@ tt_op_rms_norm(struct drm_ftt_operand out, struct drm_ftt_operand a, struct drm_
 }
 
 /**
+ * tt_tensor_init() - Describe a tensor that has no gaps. Set its ``at`` afterwards.
+ * @tensor: Receives it, or zeros.
+ * @format: Of its elements.
+ * @layout: Their arrangement.
+ * @dims: How many sizes are given, up to four. The others are 1.
+ * @size: Its columns, then its rows, and so on: NumPy's shape, reversed.
+ *
+ * Return: The bytes that it takes, or zero if there is no such tensor.
+ */
+uint64_t tt_tensor_init(struct drm_ftt_tensor *tensor, enum drm_ftt_format format,
+			enum drm_ftt_layout layout, uint32_t dims, const uint32_t *size);
+
+/**
+ * tt_op_tensors() - Make any op that takes tensors. Set its ``params`` afterwards, if it has any.
+ * @type: Which op.
+ * @tensors: Its &struct drm_ftt_tensor, the result first. They are read when the op is submitted
+ *	or made into a list.
+ *
+ * Return: The op.
+ */
+TT_LINKAGE inline struct drm_ftt_op
+tt_op_tensors(enum drm_ftt_op_type type, struct drm_ftt_array tensors)
+{
+	struct drm_ftt_op op = tt_op_nop();
+
+	op.type = type;
+	op.tensors = tensors;
+	return op;
+}
+
+/**
  * tt_op_run() - Make a RUN. Set its ``cbs``, ``semaphores`` and ``out`` afterwards, if needed.
  * @program: The handle.
  * @args: Any number of &struct drm_ftt_arg.
@@ -564,6 +606,16 @@ tt_arg_buffer(uint32_t processors, struct drm_ftt_operand operand)
 
 	return arg;
 }
+
+/**
+ * tt_check() - Ask whether the card can run some ops. It needs no group and no buffers.
+ * @fd: The card.
+ * @ops: One or more &struct drm_ftt_op.
+ *
+ * Return: Zero; -EOPNOTSUPP for an op that this driver lacks; -E2BIG for one past a limit; -EINVAL
+ * for one that makes no sense; or another negative errno.
+ */
+int tt_check(int fd, struct drm_ftt_array ops);
 
 /**
  * tt_list_create() - Have ops checked and encoded once, to submit any number of times.

@@ -14,7 +14,12 @@ TESTING += $(B)/bin/ftt-selftest $(addprefix $(FTT_OUT),$(SELFTEST_IMAGES))
 $(SELFTEST_OBJECTS): HOST_CFLAGS += -Wno-override-init -Wno-missing-field-initializers \
 	-D_FILE_OFFSET_BITS=64 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libnl-genl-3.0))
 
-$(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(call objects,tools/sim/simctl.c) $(B)/lib/libtt.a
+# The property test finds its ops in the driver's own table.
+SELFTEST_TABLE := $(call objects,lib/plan.c lib/reason.c $(wildcard lib/ops/*.c))
+$(SELFTEST_TABLE): HOST_CFLAGS += -Wno-missing-field-initializers
+
+$(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(SELFTEST_TABLE) $(call objects,tools/sim/simctl.c) \
+	 $(B)/lib/libtt.a
 	$(call say,LD)
 	$(CC) $(LDFLAGS) $^ $$(pkg-config --libs libnl-genl-3.0) -lm -pthread -o $@
 

@@ -111,24 +111,27 @@ static void check_recovers(void)
 
 TEST(missing_or_damaged_firmware_is_named, .needs = NEEDS_RIG)
 {
-	static const char *const names[] = { "firmware.elf", "ops-brisc.elf", "ops-trisc2.elf" };
+	static const struct {
+		const char *command, *says;
+	} rows[] = {
+		{ "rm $file", "cannot load foundry_tt/firmware-" },
+		{ "echo '#!/bin/sh' >$file", ".elf: not an ELF file" },
+		{ "riscv64-unknown-elf-objcopy -R .movers.brisc $file", "section .movers.brisc: " },
+		{ "riscv64-unknown-elf-objcopy -R .DECODE.trisc2 $file", "section .DECODE.trisc2: " },
+	};
 
 	/* A card that stayed bound would keep the firmware in the kernel's cache. */
 	if (have(NEEDS_TWO_CARDS))
 		unbind_card();
 	unbind_card();
-	for (u32 i = 0; i < 2 * ARRAY_SIZE(names); i++) {
-		char path[128], kept[sizeof(path) + 1];
+	for (u32 i = 0; i < ARRAY_SIZE(rows); i++) {
 		int result;
 
-		snprintf(path, sizeof(path), FIRMWARE "%s", names[i / 2]);
-		snprintf(kept, sizeof(kept), "%s~", path);
-		SYS(rename(path, kept));
-		if (i % 2)
-			write_file(path, "#!/bin/sh\n");
+		CHECK_EQ(shell("cd " FIRMWARE " && file=$(echo firmware-*.elf) && cp $file $file~ && %s",
+			       rows[i].command), 0);
 		result = probe();
-		SYS(rename(kept, path));
-		check_failed(result, i % 2 ? ".elf: not an ELF file" : names[i / 2]);
+		CHECK_EQ(shell("cd " FIRMWARE " && kept=$(echo firmware-*~) && mv $kept ${kept%%\\~}"), 0);
+		check_failed(result, rows[i].says);
 	}
 	CHECK_EQ(shell("rmmod foundry_tt && modprobe foundry_tt"), 0);
 	check_serves(0);

@@ -60,7 +60,7 @@ check_paths() {
 module_sources() {
 	find . \( -name build -o -name '.?*' -o -name firmware -o -name kernels -o -name sim \) \
 		-prune -o \( -name '*.[ch]' -o -name '*.def' -o -name 'Kbuild*' -o -name 'Kconfig*' \
-		-o -path './*/Makefile' \) "$@"
+		-o -name protocol.mk -o -path './*/Makefile' \) "$@"
 }
 
 # link_sources DIR: make DIR mirror those files by symbolic links.

@@ -62,7 +62,7 @@ struct ftt_device {
 	struct list_head link;
 	void (*notify)(struct ftt_device *fdev, const struct ftt_event *event);
 	struct ftt_hw hw;
-	struct ftt_code ops;
+	struct ftt_bundles ops;
 	struct ftt_pool pool;
 	struct ftt_memory *memory;
 	struct mutex service_lock;

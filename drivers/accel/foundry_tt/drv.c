@@ -57,7 +57,7 @@ static void ftt_device_release(struct drm_device *drm, void *data)
 {
 	struct ftt_device *fdev = to_ftt(drm);
 
-	ftt_code_release(&fdev->ops);
+	ftt_bundles_release(&fdev->ops);
 	if (fdev->recover_wq)
 		destroy_workqueue(fdev->recover_wq);
 	if (fdev->job_wq)
@@ -104,7 +104,7 @@ int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
 	err = ftt_device_init(fdev, &why) ?: ftt_chip_probe(hw, pdev, &fdev->reset_work, &why) ?:
-	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
+	      ftt_bundles_load(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
 		return err;

@@ -38,7 +38,10 @@
 #define DRM_FTT_MAX_HOST_BYTES		(8ULL << 30)	/* in one host buffer */
 #define DRM_FTT_MAX_IMAGE_BYTES		(4 << 20)	/* in one ELF file */
 #define DRM_FTT_MAX_OPS			65536		/* in one list or submit */
-#define DRM_FTT_MAX_DIM			(1 << 20)	/* m, n or k */
+#define DRM_FTT_MAX_DIM			(1 << 20)	/* m, n, k or any size of a tensor */
+#define DRM_FTT_MAX_MATRICES		65536		/* size[2] * size[3] of a tensor */
+#define DRM_FTT_MAX_SPAN		(1ULL << 32)	/* elements; see struct drm_ftt_tensor */
+#define DRM_FTT_MAX_PARAMS		16		/* per op */
 #define DRM_FTT_MAX_ARGS		32		/* per processor */
 #define DRM_FTT_MAX_BUFFER_ARGS		24		/* per RUN */
 #define DRM_FTT_MAX_CBS			64		/* per RUN */
@@ -211,6 +214,8 @@ enum drm_ftt_placement {
 
 /* Take the smallest power of two that holds the size, aligned to itself. Card memory only. */
 #define DRM_FTT_BO_POWER_OF_TWO	(1 << 0)
+/* Pin memory that need not be writable. An op that would write it is refused with EACCES. */
+#define DRM_FTT_BO_READ_ONLY	(1 << 1)
 
 /**
  * struct drm_ftt_bo_create - Argument of DRM_IOCTL_FTT_BO_CREATE.
@@ -382,10 +387,22 @@ struct drm_ftt_program_create {
  * @DRM_FTT_OP_RUN: ``program`` on every core, with ``args``, ``cbs`` and ``semaphores``.
  *	If ``out`` names a buffer, it receives a &struct drm_ftt_log for each
  *	processor of each core.
+ * @DRM_FTT_OP_CONVERT: Tensors ``out`` and ``a``, of one shape: each element of ``a`` goes to
+ *	``out``, in its format and layout. Between equal formats, every bit is kept.
+ * @DRM_FTT_OP_GATHER: Tensors ``out``, ``table`` and ``indices``: row i of ``out`` is row
+ *	``indices[i]`` of ``table``, converted. The indices are i32 or i64, with one row of them
+ *	for each matrix: their sizes are ``out``'s ``size[1]`` to ``size[3]``, then 1. The table
+ *	and the indices may each serve all matrices along a dimension, with a size of 1 there.
+ * @DRM_FTT_OP_SCATTER: Tensors ``table``, ``a`` and ``indices``: row i of ``a`` goes to row
+ *	``indices[i]`` of ``table``, converted, and its other rows stay. The indices are as for
+ *	GATHER. Of rows that have the same index, the last is written.
  *
- * A matrix is stored as 32 x 32 tiles, row of tiles by row of tiles, in bf16 unless said
- * otherwise, and starts at a multiple of 64 bytes (16 in L1). What lies in the padding of
- * an input's edge tiles does not matter; that of an output is unspecified.
+ * ADD, MUL, MATMUL and RMS_NORM have two forms. One has the tensors ``out``, ``a`` and ``b``,
+ * and for RMS_NORM epsilon as its parameter. The short form has the fields that are named above:
+ * its matrices are %DRM_FTT_LAYOUT_TILES without gaps, in bf16 unless said otherwise.
+ *
+ * An index that is negative or past the table's last row fails the job, with a code that
+ * DRM_FTT_CODE_INDEX() reads. Any of the op's other rows may have been written by then.
  */
 enum drm_ftt_op_type {
 	DRM_FTT_OP_NOP,
@@ -396,18 +413,47 @@ enum drm_ftt_op_type {
 	DRM_FTT_OP_MATMUL,
 	DRM_FTT_OP_RMS_NORM,
 	DRM_FTT_OP_RUN,
+	DRM_FTT_OP_CONVERT,
+	DRM_FTT_OP_GATHER,
+	DRM_FTT_OP_SCATTER,
 };
 
 /**
- * enum drm_ftt_format - How a tile is stored.
- * @DRM_FTT_FORMAT_BF16: 2048 bytes.
- * @DRM_FTT_FORMAT_BFP8: 1088 bytes: Bfp8_b.
- * @DRM_FTT_FORMAT_BFP4: 576 bytes: Bfp4_b.
+ * enum drm_ftt_format - How elements are stored.
+ * @DRM_FTT_FORMAT_BF16: bfloat16.
+ * @DRM_FTT_FORMAT_BFP8: Bfp8_b, a block float: only as tiles, of 1088 bytes.
+ * @DRM_FTT_FORMAT_BFP4: Bfp4_b, likewise, of 576 bytes.
+ * @DRM_FTT_FORMAT_F32: IEEE binary32. This and those below are only for tensors.
+ * @DRM_FTT_FORMAT_F16: IEEE binary16.
+ * @DRM_FTT_FORMAT_I32: A signed integer.
+ * @DRM_FTT_FORMAT_I64: A signed integer.
  */
 enum drm_ftt_format {
 	DRM_FTT_FORMAT_BF16,
 	DRM_FTT_FORMAT_BFP8,
 	DRM_FTT_FORMAT_BFP4,
+	DRM_FTT_FORMAT_F32,
+	DRM_FTT_FORMAT_F16,
+	DRM_FTT_FORMAT_I32,
+	DRM_FTT_FORMAT_I64,
+};
+
+/**
+ * enum drm_ftt_layout - How a tensor's elements are arranged.
+ * @DRM_FTT_LAYOUT_ROWS: Element (i0, i1, i2, i3) lies at the sum of each index times its stride.
+ *	The start and the strides are multiples of an element's size.
+ * @DRM_FTT_LAYOUT_TILES: In tiles of 32 x 32, each four row-major faces of 16 x 16: top left,
+ *	top right, bottom left, bottom right. The first two strides lead from tile to tile.
+ *	The strides are multiples of a tile's size, and the start is one of 64 bytes (16 in L1).
+ *	What lies in the padding of an input's edge tiles does not matter; that of an output is
+ *	unspecified. This is the fastest layout.
+ * @DRM_FTT_LAYOUT_TRANSPOSED_TILES: Likewise, but each tile is stored transposed. Exchanging the
+ *	first two sizes and strides of tiles, and giving this layout, views their transpose.
+ */
+enum drm_ftt_layout {
+	DRM_FTT_LAYOUT_ROWS,
+	DRM_FTT_LAYOUT_TILES,
+	DRM_FTT_LAYOUT_TRANSPOSED_TILES,
 };
 
 /* Each core's own copy: for the ``out`` of COPY and FILL, and for an argument. */
@@ -423,6 +469,29 @@ struct drm_ftt_operand {
 	__u32 buffer;
 	__u32 core;
 	__u64 offset;
+};
+
+#define DRM_FTT_DIMS		4
+
+/**
+ * struct drm_ftt_tensor - An operand of up to four dimensions.
+ * @at: Its first element or tile.
+ * @format: An &enum drm_ftt_format.
+ * @layout: An &enum drm_ftt_layout.
+ * @size: Its columns, its rows, and two dimensions of such matrices; each at least 1.
+ * @stride: Bytes for a step along each dimension. In an input it may be zero.
+ *
+ * A tensor's extent runs from its start to the end of its last element or tile, and must lie in
+ * its buffer. A tensor that is written must not overlap the extent of another, and each of its
+ * strides must step over all that its smaller ones reach. An op that has indices, or a tensor that
+ * is not %DRM_FTT_LAYOUT_TILES, takes extents of at most %DRM_FTT_MAX_SPAN elements.
+ */
+struct drm_ftt_tensor {
+	struct drm_ftt_operand at;
+	__u32 format;
+	__u32 layout;
+	__u32 size[DRM_FTT_DIMS];
+	__u64 stride[DRM_FTT_DIMS];
 };
 
 /**
@@ -473,8 +542,13 @@ struct drm_ftt_log {
  * @program: A program's handle.
  * @semaphores: How many each core has; they start at zero.
  * @pad: Zero.
- * @args: An array of &struct drm_ftt_arg.
- * @cbs: An array of &struct drm_ftt_cb.
+ * @args: For RUN, an array of &struct drm_ftt_arg.
+ * @tensors: For the others, an array of &struct drm_ftt_tensor, with the result first. An op that
+ *	has any uses no other field but @type and @params.
+ * @cbs: For RUN, an array of &struct drm_ftt_cb.
+ * @params: With @tensors, an array of __u32. Those that are left out are zero.
+ *
+ * This struct never grows, since libtt returns it by value.
  */
 struct drm_ftt_op {
 	__u32 type;
@@ -491,16 +565,29 @@ struct drm_ftt_op {
 	__u32 program;
 	__u32 semaphores;
 	__u32 pad;
-	struct drm_ftt_array args;
-	struct drm_ftt_array cbs;
+	__extension__ union {
+		struct drm_ftt_array args;
+		struct drm_ftt_array tensors;
+	};
+	__extension__ union {
+		struct drm_ftt_array cbs;
+		struct drm_ftt_array params;
+	};
 };
+
+/*
+ * Only say whether the card can run the ops: zero, EOPNOTSUPP for one that makes sense but that
+ * this driver lacks, E2BIG past a limit, or EINVAL. No list is made and ``group`` is zero. Buffers,
+ * offsets, programs and a RUN's arrays are not looked at.
+ */
+#define DRM_FTT_LIST_CHECK	(1 << 0)
 
 /**
  * struct drm_ftt_list_create - Argument of DRM_IOCTL_FTT_LIST_CREATE.
  * @error: See the rules.
  * @ops: One or more &struct drm_ftt_op. The list holds their buffers and programs.
  * @group: The group that it is planned for, and the only one that can run it.
- * @flags: Zero.
+ * @flags: DRM_FTT_LIST_* bits.
  * @handle: Out: the list.
  * @pad: Zero.
  */
@@ -609,6 +696,13 @@ enum drm_ftt_cause {
 	DRM_FTT_CAUSE_RESET,
 	DRM_FTT_CAUSE_REMOVED,
 };
+
+/*
+ * The code of a GATHER or SCATTER that met a bad index has this bit, and DRM_FTT_CODE_INDEX() gives
+ * that index, clamped to between -2^30 and 2^30 - 1.
+ */
+#define DRM_FTT_CODE_BAD_INDEX	0x80000000U
+#define DRM_FTT_CODE_INDEX(code) ((__s32)((__u32)(code) << 1) >> 1)
 
 /**
  * struct drm_ftt_fault - How a group failed.

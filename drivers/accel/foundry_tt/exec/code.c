@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns parsed images into what the firmware fetches and launches. */
 #include <linux/elf.h>
-#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "exec/code.h"
 #include "hw/boot.h"
+#include "lib/op.h"
 #include "lib/place.h"
-
-/* A read from the host must keep its place within 64 bytes. */
-#define FETCH_ALIGN	64
-
-MODULE_FIRMWARE(FTT_FIRMWARE_DIR "ops-brisc.elf");
-MODULE_FIRMWARE(FTT_FIRMWARE_DIR "ops-ncrisc.elf");
-MODULE_FIRMWARE(FTT_FIRMWARE_DIR "ops-trisc0.elf");
-MODULE_FIRMWARE(FTT_FIRMWARE_DIR "ops-trisc1.elf");
-MODULE_FIRMWARE(FTT_FIRMWARE_DIR "ops-trisc2.elf");
 
 static u32 new_id(void)
 {
@@ -49,7 +40,7 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 		}
 	}
 	if (reload_end) {
-		image->reload_offset = ALIGN_DOWN(reload_start, FETCH_ALIGN);
+		image->reload_offset = ALIGN_DOWN(reload_start, FTT_FETCH_ALIGN);
 		image->reload_bytes = reload_end - image->reload_offset;
 	}
 }
@@ -84,7 +75,7 @@ static int grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
 int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 		 const struct ftt_elf *elf, struct ftt_reason *why)
 {
-	u32 offset = ALIGN(code->dma ? code->dma->bytes : sizeof(code->info), FETCH_ALIGN);
+	u32 offset = ALIGN(code->dma ? code->dma->bytes : sizeof(code->info), FTT_FETCH_ALIGN);
 	struct ftt_image_info *image = &code->info.image[processor];
 	u32 slab = FTT_L1_SLAB(processor);
 	int err;
@@ -110,33 +101,69 @@ int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 	return 0;
 }
 
-/* Like ftt_code_add(), for one of the driver's own firmware files. */
-int ftt_code_add_file(struct ftt_code *code, struct ftt_hw *hw, u32 processor, const char *name,
-		      struct ftt_reason *why)
-{
-	const struct firmware *file = NULL;
-	struct ftt_elf elf;
-	int err;
-
-	err = ftt_firmware_request(hw, name, &file, &elf, why) ?:
-	      ftt_code_add(code, hw, processor, &elf, why);
-	release_firmware(file);
-	return err;
-}
-
-/* Loads the program of the built-in ops. */
-int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why)
+/* The movers come last, so that a switch between bundles can stop short of them. */
+static int code_load_bundle(struct ftt_code *code, struct ftt_hw *hw, const char *bundle,
+			    struct ftt_reason *why)
 {
 	int err = 0;
 
-	for (u32 processor = 0; !err && processor < FTT_PROCESSORS; processor++) {
-		char name[48];
+	for (u32 i = 0; !err && i < FTT_PROCESSORS; i++) {
+		u32 processor = (FTT_TRISC0 + i) % FTT_PROCESSORS;
+		struct ftt_elf elf;
 
-		snprintf(name, sizeof(name), FTT_FIRMWARE_DIR "ops-%s.elf",
-			 ftt_processor_name(processor));
-		err = ftt_code_add_file(code, hw, processor, name, why);
+		err = ftt_firmware_image(hw, processor < FTT_TRISC0 ? "movers" : bundle, processor,
+					 &elf, why) ?:
+		      ftt_code_add(code, hw, processor, &elf, why);
 	}
+	code->is_bundle = true;
 	return err;
+}
+
+/**
+ * ftt_bundles_load() - Make a program of each bundle of built-in ops in the firmware file.
+ * @bundles: Zeroed at first; for ftt_bundles_release(), also after a failure.
+ * @hw: The chip.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_bundles_load(struct ftt_bundles *bundles, struct ftt_hw *hw, struct ftt_reason *why)
+{
+	int err = 0;
+
+	for (u32 i = 0; !err && i < FTT_BUNDLES; i++)
+		err = code_load_bundle(&bundles->code[i], hw, ftt_bundle_name(i), why);
+	return err;
+}
+
+void ftt_bundles_release(struct ftt_bundles *bundles)
+{
+	for (u32 i = 0; i < FTT_BUNDLES; i++)
+		ftt_code_release(&bundles->code[i]);
+}
+
+/**
+ * ftt_code_place() - Say what the leader must fetch of a program.
+ * @code: The program.
+ * @before: The one that the cores will hold until then, or NULL if that is not known.
+ * @most: Leave out every image that ends past this many bytes.
+ *
+ * Return: The place.
+ */
+struct ftt_program_place ftt_code_place(const struct ftt_code *code, const struct ftt_code *before,
+					u32 most)
+{
+	struct ftt_program_place place = { code->dma->bus, code->dma->bytes, code->id };
+
+	if (before && before->is_bundle && code->is_bundle)
+		place.bytes = code->info.image[FTT_BRISC].offset;
+	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
+		const struct ftt_image_info *image = &code->info.image[processor];
+
+		if (ALIGN(image->offset + image->bytes, FTT_FETCH_ALIGN) > most)
+			place.bytes = min(place.bytes, image->offset);
+	}
+	return place;
 }
 
 void ftt_code_release(struct ftt_code *code)

@@ -94,8 +94,10 @@ static u32 suspicion(u32 state)
  * ftt_dump_blame() - Find the op, core and processor at fault.
  * @dump: The dump.
  * @fault: Its cause is refined, since a kernel's failure can be why a job timed out.
+ *
+ * Return: That op's type, as the card gave it.
  */
-void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
+u32 ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
 {
 	u32 state = FTT_STATE_IDLE;
 
@@ -120,6 +122,7 @@ void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
 		fault->cause = DRM_FTT_CAUSE_STACK;
 	else if (fault->cause == DRM_FTT_CAUSE_KERNEL)
 		fault->cause = DRM_FTT_CAUSE_PROTOCOL;
+	return le32_to_cpu(dump->cores[fault->core].op_type);
 }
 
 /* devcoredump frees the dump, and keeps only the oldest that has not been dismissed. */

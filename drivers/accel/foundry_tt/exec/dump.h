@@ -14,7 +14,7 @@ struct ftt_dump {
 
 struct ftt_dump *ftt_dump_take(struct ftt_partition *part);
 void ftt_dump_update(struct ftt_dump *dump, struct ftt_partition *part);
-void ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault);
+u32 ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault);
 void ftt_dump_publish(struct ftt_dump *dump, struct ftt_partition *part);
 
 #endif

@@ -3,6 +3,8 @@
  * Encodes ops for the firmware. A chunk always runs at one L1 address and arrives fresh
  * for every job, so a command can hold pointers into itself, and words that start at zero.
  */
+#include <linux/slab.h>
+
 #include "exec/encode.h"
 
 #define NOP_BYTES	ALIGN(offsetof(struct ftt_command, program_id), FTT_COMMAND_ALIGN)
@@ -13,6 +15,11 @@ static_assert(sizeof(struct ftt_chunk) + sizeof(struct ftt_command) + sizeof(str
 	      DRM_FTT_MAX_CBS * FTT_CB_BYTES +
 	      (FTT_BARRIER_SEMAPHORES + DRM_FTT_MAX_SEMAPHORES) * FTT_SEMAPHORE_BYTES <=
 	      FTT_CHUNK_BYTES);
+static_assert(sizeof(struct ftt_chunk) + sizeof(struct ftt_command) + sizeof(struct ftt_switch) +
+	      (FTT_OP_CBS + 1) * FTT_CB_BYTES + sizeof(struct ftt_op_plan) +
+	      FTT_OP_STREAMS * sizeof(struct ftt_stream) + FTT_NOCS * sizeof(struct ftt_share_words) +
+	      FTT_COMMAND_ALIGN <= FTT_CHUNK_BYTES);
+static_assert(DRM_FTT_CODE_BAD_INDEX == FTT_FAIL_INDEX);
 static_assert(DRM_FTT_MAX_ARGS * sizeof(u32) == FTT_ARGS_BYTES && DRM_FTT_MAX_CBS == FTT_CBS);
 static_assert(sizeof(struct drm_ftt_log) == sizeof(struct ftt_log));
 static_assert(DRM_FTT_STRIPE_BYTES == FTT_STRIPE_BYTES);
@@ -88,13 +95,11 @@ static struct ftt_command *add_command(struct ftt_commands *commands, u32 type, 
 static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
 		       const struct ftt_code *program)
 {
-	const struct ftt_program_place place = { program->dma->bus, program->dma->bytes, program->id };
-
-	programs->now = place;
+	programs->now = ftt_code_place(program, commands->program, U32_MAX);
 	if (commands->next_program)
-		*commands->next_program = place;
+		*commands->next_program = ftt_code_place(program, commands->program, FTT_PREFETCH_BYTES);
 	commands->next_program = &programs->next;
-	commands->program_id = program->id;
+	commands->program = program;
 	commands->last->programs = l1_address(commands, programs);
 }
 
@@ -103,7 +108,7 @@ static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_
 		      const struct drm_ftt_cb *cbs, u32 nr_cbs, u32 bytes, void **rest,
 		      struct ftt_reason *why)
 {
-	u32 switch_bytes = program->id == commands->program_id ? 0 : sizeof(struct ftt_switch);
+	u32 switch_bytes = program == commands->program ? 0 : sizeof(struct ftt_switch);
 	struct ftt_command *command;
 	struct ftt_cb_state *states;
 
@@ -122,49 +127,87 @@ static int add_launch(struct ftt_commands *commands, u32 type, const struct ftt_
 	return ftt_place_cbs(cbs, nr_cbs, commands->shape.cb_bytes, states, why);
 }
 
+/* Every bundle has the movers, so an op that needs no others stays with the list's present one. */
+static const struct ftt_code *choose_bundle(const struct ftt_commands *commands,
+					    const struct ftt_bundles *bundles,
+					    const struct ftt_plan *plan)
+{
+	if (!plan->movers_only)
+		return &bundles->code[ftt_kernel_bundle(plan->head.kernel)];
+	return commands->program && commands->program->is_bundle ? commands->program : bundles->code;
+}
+
 /**
- * ftt_commands_add_op() - Append a built-in op.
+ * ftt_commands_add_op() - Plan a built-in op and append it.
  * @commands: Only for ftt_commands_release() after a failure.
- * @ops: The program of the built-in ops.
- * @op: It stays within its buffers.
- * @places: Its operands.
+ * @bundles: The programs of the built-in ops.
+ * @bound: The op, which stays within its buffers.
  * @why: The reason for a failure.
  *
  * Return: Zero or a negative errno.
  */
-int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
-			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
-			struct ftt_reason *why)
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+			struct ftt_bound_op *bound, struct ftt_reason *why)
 {
-	struct drm_ftt_cb cbs[FTT_OP_CBS];
-	struct ftt_op_plan plan = {};
+	struct ftt_plan *plan = &bound->plan;
+	struct ftt_op *op = &bound->op;
 	struct ftt_command *command;
-	u32 nr_cbs, bytes;
 	void *rest;
+	u32 bytes;
 	int err;
 
 	if (op->type == DRM_FTT_OP_NOP)
 		return PTR_ERR_OR_ZERO(add_command(commands, op->type, NOP_BYTES, why));
-	nr_cbs = ftt_plan(op, &commands->shape, &plan, cbs);
-	plan.out = places[FTT_OUT];
-	plan.a = places[FTT_A];
-	plan.b = places[FTT_B];
-	bytes = struct_size(&plan, share, nr_cbs && plan.tiles.multicast ? 2 : 0);
-	err = add_launch(commands, op->type, ops, cbs, nr_cbs, bytes + sizeof(u32), &rest, why);
+	/* The card holds each operand to the extent that was checked, whatever the planner does. */
+	for (u32 i = 0; i < FTT_OPERANDS; i++)
+		bound->places[i].bytes = op->bytes[i];
+	ftt_plan(plan, op, &commands->shape);
+	bytes = ftt_plan_bytes(plan);
+	err = add_launch(commands, op->type, choose_bundle(commands, bundles, plan), plan->cbs,
+			 plan->nr_cbs, bytes + sizeof(u32), &rest, why);
 	if (err)
 		return err;
 
 	/* The plan, and the one argument that points at it. */
-	memcpy(rest, &plan, sizeof(plan));
+	ftt_plan_bind(plan, bound->places, rest);
 	*(u32 *)(rest + bytes) = l1_address(commands, rest);
 	command = commands->last;
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		command->args[processor] = l1_address(commands, rest + bytes);
 		command->nr_args[processor] = 1;
 	}
-	if (!nr_cbs)
+	if (plan->movers_only)
 		command->processors = MOVERS;
 	return 0;
+}
+
+/**
+ * ftt_commands_add_move() - Append a COPY of the driver's own, or a FILL with zeros.
+ * @commands: Only for ftt_commands_release() after a failure.
+ * @bundles: The programs of the built-in ops.
+ * @to: Where to; its ``bytes`` say how many.
+ * @from: Where from, or NULL for zeros.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_commands_add_move(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+			  const struct ftt_buffer *to, const struct ftt_buffer *from,
+			  struct ftt_reason *why)
+{
+	struct ftt_bound_op *bound __free(kfree) = kmalloc(sizeof(*bound), GFP_KERNEL);
+	const struct drm_ftt_op op = {
+		.type = from ? DRM_FTT_OP_COPY : DRM_FTT_OP_FILL,
+		.out.core = to->kind == FTT_BUFFER_OWN_L1 ? DRM_FTT_EVERY_CORE : 0,
+		.bytes = to->bytes,
+	};
+
+	if (!bound)
+		return -ENOMEM;
+	bound->places[FTT_OUT] = *to;
+	if (from)
+		bound->places[FTT_A] = *from;
+	return ftt_op_begin(&bound->op, &op, why) ?: ftt_commands_add_op(commands, bundles, bound, why);
 }
 
 /**

@@ -18,7 +18,7 @@
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
  * @used: That length. It is not read back, since the card can write a chunk.
  * @last: The latest command in the last chunk.
- * @program_id: The latest launch's program.
+ * @program: The latest launch's program.
  * @next_program: Where the leader looks for the one after that.
  * @count: Ops so far.
  */
@@ -31,9 +31,21 @@ struct ftt_commands {
 	u32 *length;
 	u32 used;
 	struct ftt_command *last;
-	u32 program_id;
+	const struct ftt_code *program;
 	struct ftt_program_place *next_program;
 	u32 count;
+};
+
+/**
+ * struct ftt_bound_op - A built-in op, with its handles resolved. It is too large for the stack.
+ * @op: The op.
+ * @places: Where its operands start.
+ * @plan: Room for its plan.
+ */
+struct ftt_bound_op {
+	struct ftt_op op;
+	struct ftt_buffer places[FTT_OPERANDS];
+	struct ftt_plan plan;
 };
 
 /**
@@ -64,9 +76,11 @@ struct ftt_run {
 
 void ftt_commands_init(struct ftt_commands *commands, struct ftt_chunk_cache *cache,
 		       const struct ftt_shape *shape, struct ftt_charge *charge);
-int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
-			const struct drm_ftt_op *op, const struct ftt_buffer places[FTT_OPERANDS],
-			struct ftt_reason *why);
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+			struct ftt_bound_op *bound, struct ftt_reason *why);
+int ftt_commands_add_move(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+			  const struct ftt_buffer *to, const struct ftt_buffer *from,
+			  struct ftt_reason *why);
 int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *run,
 			 struct ftt_reason *why);
 void ftt_commands_release(struct ftt_commands *commands);

@@ -28,6 +28,7 @@
  * @chunks: Spare memory for its commands.
  * @queue: Its jobs.
  * @fault: How it failed; valid once the queue has an error.
+ * @fault_op_type: The type of the op at fault, which the card gave.
  */
 struct ftt_partition {
 	struct kref ref;
@@ -45,6 +46,7 @@ struct ftt_partition {
 	struct ftt_chunk_cache chunks;
 	struct ftt_queue queue;
 	struct drm_ftt_fault fault;
+	u32 fault_op_type;
 };
 
 /* The host memory of a partition: itself, its status page and its reports. */

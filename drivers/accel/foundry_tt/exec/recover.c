@@ -12,6 +12,7 @@
 #include "exec/trace.h"
 #include "hw/arc.h"
 #include "hw/boot.h"
+#include "lib/op.h"
 #include "lib/place.h"
 #include "params.h"
 
@@ -39,7 +40,8 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 		return ftt_refuse(why, err, "job %llu timed out on core %u, %s", fault->seqno,
 				  fault->core, processor);
 	case DRM_FTT_CAUSE_KERNEL:
-		return ftt_refuse(why, err, "the kernel on core %u, %s, returned %u (%#x)",
+		return ftt_op_explain(part->fault_op_type, fault->code, err, why) ?:
+		       ftt_refuse(why, err, "the kernel on core %u, %s, returned %u (%#x)",
 				  fault->core, processor, fault->code, fault->code);
 	case DRM_FTT_CAUSE_STACK:
 		return ftt_refuse(why, err, "the kernel on core %u, %s, overflowed its stack",
@@ -68,7 +70,7 @@ static void recover_ask_to_stop(struct ftt_partition *part)
 	if (!dump)
 		return;
 	ftt_dump_update(dump, part);
-	ftt_dump_blame(dump, &part->fault);
+	part->fault_op_type = ftt_dump_blame(dump, &part->fault);
 	ftt_dump_publish(dump, part);
 }
 

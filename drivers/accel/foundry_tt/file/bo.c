@@ -138,7 +138,8 @@ static int bo_check(const struct drm_ftt_bo_create *args, struct ftt_reason *why
 {
 	bool targeted = args->placement == DRM_FTT_PLACE_BANK ||
 			args->placement == DRM_FTT_PLACE_LOCAL || args->placement == DRM_FTT_PLACE_L1;
-	int err = ftt_check_flags(args->flags, DRM_FTT_BO_POWER_OF_TWO, args->pad, why);
+	int err = ftt_check_flags(args->flags, DRM_FTT_BO_POWER_OF_TWO | DRM_FTT_BO_READ_ONLY,
+				  args->pad, why);
 
 	if (err)
 		return err;
@@ -156,8 +157,10 @@ static int bo_check(const struct drm_ftt_bo_create *args, struct ftt_reason *why
 		return ftt_refuse(why, -EINVAL, "this placement has no target, which must be zero");
 	if (args->address && args->placement != DRM_FTT_PLACE_USER)
 		return ftt_refuse(why, -EINVAL, "this placement has no address, which must be zero");
-	if (in_host(args) && (args->alignment || args->flags))
-		return ftt_refuse(why, -EINVAL, "a host buffer takes no alignment and no flags");
+	if (in_host(args) && (args->alignment || (args->flags & DRM_FTT_BO_POWER_OF_TWO)))
+		return ftt_refuse(why, -EINVAL, "a host buffer takes no alignment and no flags for one");
+	if ((args->flags & DRM_FTT_BO_READ_ONLY) && args->placement != DRM_FTT_PLACE_USER)
+		return ftt_refuse(why, -EINVAL, "flags can make only the caller's own memory read-only");
 	if (in_host(args) && args->size > DRM_FTT_MAX_HOST_BYTES)
 		return ftt_refuse(why, -E2BIG, "a host buffer of %llu bytes is over the limit of %llu",
 				  args->size, DRM_FTT_MAX_HOST_BYTES);
@@ -177,6 +180,7 @@ static int bo_place_in_host(struct ftt_device *fdev, struct ftt_bo *bo,
 	bo->pages = kzalloc(sizeof(*bo->pages), GFP_KERNEL_ACCOUNT);
 	if (!bo->pages)
 		return -ENOMEM;
+	bo->pages->read_only = args->flags & DRM_FTT_BO_READ_ONLY;
 	if (args->placement == DRM_FTT_PLACE_USER)
 		err = ftt_pages_pin(bo->pages, args->address, args->size, why);
 	else

@@ -4,14 +4,17 @@
 
 #include "file/bo.h"
 #include "file/list.h"
+#include "file/op.h"
 #include "file/program.h"
+#include "mem/overlap.h"
 
 struct builder {
 	struct ftt_client *client;
 	struct ftt_list *list;
 	struct ftt_partition *part;
 	u32 nr_buffers;
-	struct ftt_run *run;	/* scratch, made for the first RUN */
+	struct ftt_bound_op *bound;	/* scratch */
+	struct ftt_run *run;		/* scratch, made for the first RUN */
 	struct ftt_reason *why;
 };
 
@@ -105,10 +108,11 @@ static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
 	*extent = (struct ftt_extent){ bo, 0, bo->place.bytes, bo->group };
-	/* Two buffers can pin the same memory. */
-	if (bo->pages && bo->pages->mm) {
-		extent->space = bo->pages->mm;
-		extent->base = bo->pages->address;
+	if (bo->pages) {
+		extent->space = bo->pages;
+		extent->base = offset_in_page(bo->pages->address);
+		extent->read_only = bo->pages->read_only;
+		extent->compare = ftt_pages_compare;
 	}
 	*place = bo->place;
 	place->offset += operand->offset;
@@ -152,13 +156,16 @@ static int add_arg(struct builder *b, const struct drm_ftt_arg *arg)
 	return 0;
 }
 
-static int add_run(struct builder *b, const struct drm_ftt_op *op, const struct ftt_buffer *log)
+static int add_run(struct builder *b, const struct drm_ftt_op *op)
 {
 	struct ftt_program *program = hold_program(b, op->program);
+	struct ftt_extent extent;
+	struct ftt_buffer log;
 	struct ftt_run *run;
 	int err;
 
-	err = PTR_ERR_OR_ZERO(program) ?:
+	err = PTR_ERR_OR_ZERO(program) ?: resolve(b, &op->out, &extent, &log) ?:
+	      ftt_log_check(&op->out, &extent, ftt_partition_cores(b->part), b->why) ?:
 	      ftt_array_check(&op->args, "args", 0, FTT_PROCESSORS * DRM_FTT_MAX_ARGS, b->why) ?:
 	      ftt_array_check(&op->cbs, "cbs", 0, DRM_FTT_MAX_CBS, b->why);
 	if (err)
@@ -181,27 +188,25 @@ static int add_run(struct builder *b, const struct drm_ftt_op *op, const struct 
 	}
 	run->has_log = op->out.buffer;
 	if (run->has_log)
-		run->buffers[run->nr_buffers++] = *log;
+		run->buffers[run->nr_buffers++] = log;
 	return err ?: ftt_commands_add_run(&b->list->commands, run, b->why);
 }
 
 static int add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
 {
 	struct ftt_extent extents[FTT_OPERANDS];
-	struct ftt_buffer places[FTT_OPERANDS];
-	struct drm_ftt_op op;
+	struct ftt_op *op = &b->bound->op;
+	struct drm_ftt_op given;
 	int err;
 
-	err = ftt_array_read(ops, "ops", index, &op, sizeof(op), b->why) ?:
-	      ftt_op_check_fields(&op, b->why);
+	err = ftt_op_copy_in(op, &given, ops, index, b->why);
+	if (!err && op->type == DRM_FTT_OP_RUN)
+		return add_run(b, &given);
 	for (u32 i = 0; !err && i < FTT_OPERANDS; i++)
-		err = resolve(b, ftt_op_operand(&op, i), &extents[i], &places[i]);
-	err = err ?: ftt_op_check(&op, extents, ftt_partition_cores(b->part), b->why);
-	if (err)
-		return err;
-	if (op.type == DRM_FTT_OP_RUN)
-		return add_run(b, &op, &places[FTT_OUT]);
-	return ftt_commands_add_op(&b->list->commands, &b->client->fdev->ops, &op, places, b->why);
+		if (op->bytes[i])
+			err = resolve(b, &op->tensor[i].at, &extents[i], &b->bound->places[i]);
+	return err ?: ftt_op_check_extents(op, extents, ftt_partition_cores(b->part), b->why) ?:
+	       ftt_commands_add_op(&b->list->commands, &b->client->fdev->ops, b->bound, b->why);
 }
 
 static int find_dirty(struct ftt_list *list, u32 nr_buffers)
@@ -225,12 +230,16 @@ static int build(struct builder *b, const struct drm_ftt_array *ops)
 {
 	int err = 0;
 
+	b->bound = kmalloc(sizeof(*b->bound), GFP_KERNEL);
+	if (!b->bound)
+		return -ENOMEM;
 	for (u32 i = 0; !err && i < ops->count; i++) {
 		err = fatal_signal_pending(current) ? -EINTR : add_op(b, ops, i);
 		if (err)
 			b->why->op = i;
 		cond_resched();
 	}
+	kfree(b->bound);
 	kfree(b->run);
 	return err ?: find_dirty(b->list, b->nr_buffers);
 }
@@ -277,11 +286,14 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
 			  struct ftt_reason *why)
 {
-	int err = ftt_check_flags(args->flags, 0, args->pad, why);
+	int err = ftt_check_flags(args->flags, DRM_FTT_LIST_CHECK, args->pad, why);
 	struct ftt_list *list;
 
 	if (err)
 		return err;
+	if (args->flags & DRM_FTT_LIST_CHECK)
+		return args->group ? ftt_refuse(why, -EINVAL, "a check takes no group") :
+				     ftt_ops_check(&args->ops, why);
 	list = ftt_list_create(client, args->group, &args->ops, why);
 	return PTR_ERR_OR_ZERO(list) ?: ftt_object_publish(client, &list->object, &args->handle, why);
 }

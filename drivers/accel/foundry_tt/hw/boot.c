@@ -6,7 +6,7 @@
 #include "hw/noc.h"
 #include "lib/place.h"
 
-#define FIRMWARE	FTT_FIRMWARE_DIR "firmware.elf"
+#define FIRMWARE	FTT_FIRMWARE_DIR FTT_FIRMWARE
 MODULE_FIRMWARE(FIRMWARE);
 
 /* jal zero, target; at address 0, for a target that is a multiple of 4 KiB. */
@@ -38,9 +38,34 @@ int ftt_firmware_request(struct ftt_hw *hw, const char *name, const struct firmw
 		return ftt_refuse(why, err, "%s: %s", name, inner.text);
 	if (ftt_elf_protocol(elf) != FTT_PROTOCOL)
 		return ftt_refuse(why, -EPROTO,
-				  "%s has protocol version %u, and this driver needs version %u",
+				  "%s has protocol version %08x, and this driver needs version %08x",
 				  name, ftt_elf_protocol(elf), FTT_PROTOCOL);
 	return 0;
+}
+
+/**
+ * ftt_firmware_image() - Parse one of the images of built-in ops that the firmware file holds.
+ * @hw: The chip, whose firmware is loaded.
+ * @program: "movers", or the name of a bundle.
+ * @processor: Whose image it is.
+ * @elf: Receives it.
+ * @why: The reason for a failure.
+ *
+ * Return: Zero or -EINVAL.
+ */
+int ftt_firmware_image(struct ftt_hw *hw, const char *program, u32 processor, struct ftt_elf *elf,
+		       struct ftt_reason *why)
+{
+	struct ftt_reason inner;
+	const void *data;
+	char name[32];
+	size_t bytes;
+	int err;
+
+	snprintf(name, sizeof(name), ".%s.%s", program, ftt_processor_name(processor));
+	err = ftt_elf_section(hw->firmware->data, hw->firmware->size, name, &data, &bytes, &inner) ?:
+	      ftt_elf_parse(elf, data, bytes, &inner);
+	return err ? ftt_refuse(why, err, "%s, section %s: %s", FIRMWARE, name, inner.text) : 0;
 }
 
 int ftt_firmware_load(struct ftt_hw *hw, struct ftt_reason *why)

@@ -11,6 +11,8 @@
 
 int ftt_firmware_request(struct ftt_hw *hw, const char *name, const struct firmware **file,
 			 struct ftt_elf *elf, struct ftt_reason *why);
+int ftt_firmware_image(struct ftt_hw *hw, const char *program, u32 processor, struct ftt_elf *elf,
+		       struct ftt_reason *why);
 int ftt_firmware_load(struct ftt_hw *hw, struct ftt_reason *why);
 int ftt_cores_hold(struct ftt_hw *hw, const struct ftt_rect *rect);
 int ftt_cores_boot(struct ftt_hw *hw, const struct ftt_rect *rect,

@@ -23,7 +23,7 @@ void ftt_dma_init(struct ftt_hw *hw)
 static void dma_undo(struct ftt_dma *dma, struct device *dev)
 {
 	if (dma->sgt)
-		dma_unmap_sgtable(dev, dma->sgt, DMA_BIDIRECTIONAL, 0);
+		dma_unmap_sgtable(dev, dma->sgt, dma->direction, 0);
 	else
 		dma_unmap_single(dev, dma->bus, dma->bytes, DMA_BIDIRECTIONAL);
 }
@@ -50,7 +50,7 @@ static int dma_attach(struct ftt_dma *dma, struct ftt_hw *hw)
 	if (hw->dma.closed)
 		return -ENODEV;
 	if (dma->sgt) {
-		err = dma_map_sgtable(dev, dma->sgt, DMA_BIDIRECTIONAL, DMA_ATTR_NO_WARN);
+		err = dma_map_sgtable(dev, dma->sgt, dma->direction, DMA_ATTR_NO_WARN);
 	} else {
 		dma->bus = dma_map_single_attrs(dev, dma->cpu, dma->bytes, DMA_BIDIRECTIONAL,
 						DMA_ATTR_NO_WARN);
@@ -92,16 +92,18 @@ int ftt_dma_alloc(struct ftt_dma *dma, struct ftt_hw *hw, size_t bytes)
 }
 
 /**
- * ftt_dma_map() - Let the card read and write some pages.
+ * ftt_dma_map() - Let the card reach some pages.
  * @dma: Has nothing to release.
  * @hw: The chip.
  * @sgt: The pages.
+ * @direction: DMA_TO_DEVICE if the card must not write them.
  *
  * Return: Zero, -ENOMEM, -ENODEV, or -EOPNOTSUPP if host and card would see different bytes.
  */
-int ftt_dma_map(struct ftt_dma *dma, struct ftt_hw *hw, struct sg_table *sgt)
+int ftt_dma_map(struct ftt_dma *dma, struct ftt_hw *hw, struct sg_table *sgt,
+		enum dma_data_direction direction)
 {
-	*dma = (struct ftt_dma){ .sgt = sgt };
+	*dma = (struct ftt_dma){ .sgt = sgt, .direction = direction };
 	return dma_attach(dma, hw);
 }
 

@@ -3,6 +3,7 @@
 #ifndef FTT_HW_DMA_H
 #define FTT_HW_DMA_H
 
+#include <linux/dma-direction.h>
 #include <linux/rwsem.h>
 #include <linux/scatterlist.h>
 #include <linux/spinlock.h>
@@ -31,6 +32,7 @@ struct ftt_dma_set {
  * @bus: Their bus address.
  * @bytes: Their size.
  * @sgt: Someone else's pages.
+ * @direction: What the card may do to those.
  */
 struct ftt_dma {
 	struct list_head link;
@@ -39,11 +41,13 @@ struct ftt_dma {
 	dma_addr_t bus;
 	size_t bytes;
 	struct sg_table *sgt;
+	enum dma_data_direction direction;
 };
 
 void ftt_dma_init(struct ftt_hw *hw);
 int ftt_dma_alloc(struct ftt_dma *dma, struct ftt_hw *hw, size_t bytes);
-int ftt_dma_map(struct ftt_dma *dma, struct ftt_hw *hw, struct sg_table *sgt);
+int ftt_dma_map(struct ftt_dma *dma, struct ftt_hw *hw, struct sg_table *sgt,
+		enum dma_data_direction direction);
 void ftt_dma_release(struct ftt_dma *dma);
 void ftt_dma_close(struct ftt_hw *hw);
 

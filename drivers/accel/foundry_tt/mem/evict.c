@@ -107,24 +107,18 @@ static int evict_plan_bank(struct ftt_device *fdev, u32 bank, struct ftt_reason 
 static int evict_copy_piece(struct ftt_partition *part, const struct evict_piece *piece,
 			    bool to_host, struct ftt_reason *why)
 {
-	struct ftt_buffer places[FTT_OPERANDS] = {};
-	struct ftt_buffer *host = &places[to_host ? FTT_OUT : FTT_A];
-	struct ftt_buffer *card = &places[to_host ? FTT_A : FTT_OUT];
+	struct ftt_buffer host = piece->place, card = { .kind = FTT_BUFFER_BANK, .where = piece->bank };
 	struct ftt_commands commands;
 	int err = 0;
 
-	*host = piece->place;
-	card->kind = FTT_BUFFER_BANK;
-	card->where = piece->bank;
 	ftt_commands_init(&commands, &part->chunks, &part->shape, NULL);
 	for (u32 i = 0; !err && i < piece->nr_runs; i++) {
-		struct drm_ftt_op op = { .type = DRM_FTT_OP_COPY, .bytes = piece->runs[i].bytes };
-
-		card->address = piece->runs[i].address;
-		card->bytes = op.bytes;
-		host->bytes = op.bytes;
-		err = ftt_commands_add_op(&commands, &part->fdev->ops, &op, places, why);
-		host->offset += op.bytes;
+		card.address = piece->runs[i].address;
+		card.bytes = piece->runs[i].bytes;
+		host.bytes = card.bytes;
+		err = ftt_commands_add_move(&commands, &part->fdev->ops, to_host ? &host : &card,
+					    to_host ? &card : &host, why);
+		host.offset += card.bytes;
 	}
 	if (!err && ftt_queue_run_errand(&part->queue, &commands.slot))
 		err = ftt_refuse(why, -EIO, "the card failed to copy its memory");

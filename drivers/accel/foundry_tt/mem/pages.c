@@ -74,11 +74,11 @@ static void pages_uncharge_user(struct ftt_pages *pages, unsigned long count)
 	pages->user = NULL;
 }
 
-static int pages_pin_all(struct page **array, u64 address, unsigned long count)
+static int pages_pin_all(struct page **array, u64 address, unsigned long count, bool write)
 {
 	for (unsigned long done = 0; done < count;) {
 		int pinned = pin_user_pages_fast(address + done * PAGE_SIZE, count - done,
-						 FOLL_WRITE | FOLL_LONGTERM, array + done);
+						 FOLL_LONGTERM | (write ? FOLL_WRITE : 0), array + done);
 
 		if (pinned <= 0) {
 			unpin_user_pages(array, done);
@@ -91,7 +91,7 @@ static int pages_pin_all(struct page **array, u64 address, unsigned long count)
 
 /**
  * ftt_pages_pin() - Pin the caller's own memory, within its user's RLIMIT_MEMLOCK.
- * @pages: Zeroed by the caller.
+ * @pages: Zeroed by the caller, except for ``read_only``.
  * @address: Its start.
  * @bytes: Its length, within the limit of a host buffer.
  * @why: The reason for a failure.
@@ -112,10 +112,11 @@ int ftt_pages_pin(struct ftt_pages *pages, u64 address, u64 bytes, struct ftt_re
 		err = -ENOMEM;
 		goto uncharge;
 	}
-	err = address + bytes < address ? -EFAULT : pages_pin_all(array, address & PAGE_MASK, count);
+	err = address + bytes < address ? -EFAULT :
+	      pages_pin_all(array, address & PAGE_MASK, count, !pages->read_only);
 	if (err) {
-		ftt_refuse(why, err, "the %llu bytes at %#llx are not writable memory that can be pinned",
-			   bytes, address);
+		ftt_refuse(why, err, "the %llu bytes at %#llx are not %s memory that can be pinned",
+			   bytes, address, pages->read_only ? "readable" : "writable");
 		goto uncharge;
 	}
 	pages->pages = array;
@@ -204,7 +205,8 @@ int ftt_pages_map(struct ftt_pages *pages, struct ftt_hw *hw, struct ftt_buffer 
 	if (err)
 		return err;
 	pages->sgt = sgt;
-	err = ftt_dma_map(&pages->mapping, hw, &pages->sgt);
+	err = ftt_dma_map(&pages->mapping, hw, &pages->sgt,
+			  pages->read_only ? DMA_TO_DEVICE : DMA_BIDIRECTIONAL);
 	if (err)
 		return ftt_refuse(why, err, "the pages cannot be mapped coherently for the card");
 	place->kind = FTT_BUFFER_HOST;
@@ -228,7 +230,7 @@ void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem)
 {
 	ftt_pages_unmap(pages);
 	if (pages->mm) {
-		unpin_user_pages_dirty_lock(pages->pages, pages->count, true);
+		unpin_user_pages_dirty_lock(pages->pages, pages->count, !pages->read_only);
 		kvfree(pages->pages);
 		atomic64_sub(pages->count, &pages->mm->pinned_vm);
 		mmdrop(pages->mm);

@@ -16,6 +16,7 @@
  * @address: Where they were pinned from, which gives the buffer's start in the first.
  * @mm: The process that they are pinned from, or NULL for the driver's own.
  * @user: The user whose RLIMIT_MEMLOCK they count against, or NULL.
+ * @read_only: They are pinned and mapped only for the card to read.
  * @may_repeat: The same page may be there twice, as when a file is mapped twice in a row.
  * @sgt: The same pages, in runs.
  * @mapping: Their bus addresses.
@@ -28,6 +29,7 @@ struct ftt_pages {
 	u64 address;
 	struct mm_struct *mm;
 	struct user_struct *user;
+	bool read_only;
 	bool may_repeat;
 	struct sg_table sgt;
 	struct ftt_dma mapping;

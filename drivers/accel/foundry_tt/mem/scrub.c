@@ -49,22 +49,19 @@ static void scrub_begin(struct scrub_batch *batch, struct ftt_partition *part)
 static int scrub_add_fills(struct scrub_batch *batch, const struct ftt_dirty *dirty)
 {
 	struct ftt_device *fdev = batch->part->fdev;
-	struct drm_ftt_op op = { .type = DRM_FTT_OP_FILL, .bytes = dirty->clean_next - dirty->clean };
-	struct ftt_buffer places[FTT_OPERANDS] = { [FTT_OUT] = *dirty->place };
+	struct ftt_buffer place = *dirty->place;
 	struct ftt_reason why;
 	int err = 0;
 
-	places[FTT_OUT].offset = dirty->clean;
-	places[FTT_OUT].bytes = op.bytes;
-	if (dirty->place->kind == FTT_BUFFER_OWN_L1)
-		op.out.core = DRM_FTT_EVERY_CORE;
+	place.offset = dirty->clean;
+	place.bytes = dirty->clean_next - dirty->clean;
 	for (u32 bank = 0; !err && bank < scrub_spans(fdev, dirty); bank++) {
 		if (dirty->place->kind == FTT_BUFFER_INTERLEAVED) {
-			places[FTT_OUT].kind = FTT_BUFFER_BANK;
-			places[FTT_OUT].where = bank;
-			places[FTT_OUT].address = dirty->place->bank_address[bank];
+			place.kind = FTT_BUFFER_BANK;
+			place.where = bank;
+			place.address = dirty->place->bank_address[bank];
 		}
-		err = ftt_commands_add_op(&batch->commands, &fdev->ops, &op, places, &why);
+		err = ftt_commands_add_move(&batch->commands, &fdev->ops, &place, NULL, &why);
 	}
 	return err;
 }
