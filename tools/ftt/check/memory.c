@@ -33,8 +33,8 @@ static void compare(const char *what, const u8 *got, const u8 *expected, size_t 
 			wrong++;
 		}
 	}
-	failed("%s: %zu of %zu bytes are wrong; byte %zu is %#04x, expected %#04x", what, wrong, count,
-	       first, got[first], expected[first]);
+	failed("%s: %zu of %zu bytes are wrong; byte %zu is 0x%02x, expected 0x%02x", what, wrong,
+	       count, first, got[first], expected[first]);
 }
 
 static void check_host_memory(void)
