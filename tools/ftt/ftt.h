@@ -95,7 +95,6 @@ struct card {
 	struct drm_ftt_device_info info;	/* zeros if the driver could not be asked */
 };
 
-int tt_ping(int fd, struct drm_ftt_device_info *info, uint32_t size);
 size_t find_cards(struct card **cards, bool ping);
 char *explain_absence(void);
 void explain_no_card(const struct card *cards, size_t count);

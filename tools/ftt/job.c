@@ -27,21 +27,19 @@ void lease_cores(int fd, struct tt_group *group, u32 cores)
 	check(err, "get cores");
 }
 
-static char *describe(const struct tt_group *group, const struct drm_ftt_fault *fault)
+/* The driver's own sentence says what the code of a built-in op means. */
+static char *describe(const struct tt_group *group, const struct drm_ftt_op *op,
+		      const struct drm_ftt_fault *fault)
 {
-	const char *processor = ftt_processor_name(fault->processor);
-	struct stat node = {};
+	struct stat node;
 
-	fstat(group->fd, &node);
-	switch (fault->cause) {
-	case DRM_FTT_CAUSE_KERNEL:
-		return format("accel%u: the kernel returned %u (%#x) on core %u, %s",
-			      minor(node.st_rdev), fault->code, fault->code, fault->core, processor);
-	case DRM_FTT_CAUSE_TIMEOUT:
+	if (fault->cause == DRM_FTT_CAUSE_TIMEOUT)
 		return format("%s; 'sudo ftt dump' says more", tt_error());
-	default:
+	if (fault->cause != DRM_FTT_CAUSE_KERNEL || op->type != DRM_FTT_OP_RUN ||
+	    fstat(group->fd, &node))
 		return format("%s", tt_error());
-	}
+	return format("accel%u: the kernel returned %u (%#x) on core %u, %s", minor(node.st_rdev),
+		      fault->code, fault->code, fault->core, ftt_processor_name(fault->processor));
 }
 
 /* Returns NULL once every repeat has succeeded, or else an allocated sentence. */
@@ -59,6 +57,6 @@ char *run_op(const struct tt_group *group, const struct drm_ftt_op *op)
 
 	/* A submit also fails when an earlier job has, and only a wait says how. */
 	if (last && tt_wait(group, last, TT_FOREVER, &fault))
-		return describe(group, &fault);
+		return describe(group, op, &fault);
 	return err ? format("cannot submit the job: %s", tt_error()) : NULL;
 }

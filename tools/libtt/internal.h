@@ -34,6 +34,5 @@ int tt_fail(int err, const char *fmt, ...) __attribute__((format(printf, 2, 3)))
 int tt_fail_on(int fd, int err, const char *fmt, ...) __attribute__((format(printf, 3, 4)));
 /* The N of accelN, or -1 if @fd is no such node. */
 int tt_card_number(int fd);
-int tt_ping(int fd, struct drm_ftt_device_info *info, uint32_t size);
 
 #endif

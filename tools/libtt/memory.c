@@ -18,7 +18,7 @@ static int create(int fd, struct tt_buffer *buffer, struct drm_ftt_bo_create arg
 		       mmap(NULL, args.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, args.offset);
 	}
 	if (data == MAP_FAILED) {
-		err = tt_fail(-errno, "cannot map a host buffer of %llu bytes: %m", args.size);
+		err = tt_fail_on(fd, -errno, "cannot map a host buffer of %llu bytes: %m", args.size);
 		ioctl(fd, DRM_IOCTL_GEM_CLOSE, &(struct drm_gem_close){ .handle = args.handle });
 		return err;
 	}
@@ -80,7 +80,7 @@ int tt_buffer_close(int fd, struct tt_buffer *buffer)
 		munmap(buffer->data, buffer->size);
 	*buffer = (struct tt_buffer){};
 	if (ioctl(fd, DRM_IOCTL_GEM_CLOSE, &args))
-		return tt_fail(-errno, "cannot close buffer %u: %m", args.handle);
+		return tt_fail_on(fd, -errno, "cannot close buffer %u: %m", args.handle);
 	return 0;
 }
 

@@ -37,7 +37,8 @@ extern "C" {
 /**
  * tt_error() - Say why this thread's last failed call failed.
  *
- * Return: One sentence, valid until the thread's next failure.
+ * Return: One sentence, valid until the thread's next failure. If the call was made on a
+ * card, it starts with that card's name, as in "accel0: ".
  */
 const char *tt_error(void);
 
@@ -60,7 +61,8 @@ int tt_ioctl(int fd, unsigned long request, void *arg);
 
 /**
  * tt_open() - Open a card.
- * @card: The N of /dev/accel/accelN, or %TT_ANY_CARD for the first that answers.
+ * @card: The N of /dev/accel/accelN, or %TT_ANY_CARD for the first that tt_ping() finds
+ *	ready, or failing that one that is being reset. A card that is named opens in any state.
  * @flags: Zero or O_NONBLOCK.
  *
  * Return: A close-on-exec file descriptor; -ENOENT if there is no such node, -ENOTTY if it
@@ -79,6 +81,17 @@ int tt_open(int card, int flags);
  * Return: Zero or a negative errno.
  */
 int tt_query(int fd, enum drm_ftt_query_type type, uint32_t index, void *info, uint32_t size);
+
+/**
+ * tt_ping() - Describe a card, after asking its firmware for a sign of life.
+ * @fd: The card.
+ * @info: Written whatever state the card is in, unless it is gone.
+ * @size: Its sizeof().
+ *
+ * Return: Zero if the card is ready; -EBUSY while it is being reset; -EIO if it is broken, and
+ * tt_error() then says what to do; or another negative errno.
+ */
+int tt_ping(int fd, struct drm_ftt_device_info *info, uint32_t size);
 
 /**
  * tt_reset() - Reset the chip, which ends every client's work. Needs CAP_SYS_ADMIN.
