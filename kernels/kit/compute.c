@@ -115,10 +115,10 @@ static const struct {
 				   TT_RELEASE_B },
 };
 
-void ftt_math_select(enum ftt_math_op math, bool thin)
+/* Records one phase, and returns its last instruction. */
+static u32 record(enum ftt_math_op math, const struct phase *phase)
 {
-	const struct phase *phase = operations[math].phase[thin];
-	u32 instruction = operations[math].instruction, replay = TT_REPLAY(0, phase->length);
+	u32 instruction = operations[math].instruction, word = 0;
 
 	for (u32 mode = 0; mode < TT_MODE_NEXT_PHASE; mode++) {
 		tt_push(TT_SETC16(TT_THREAD_SRC_MODE(mode), phase->modes[mode]));
@@ -129,10 +129,31 @@ void ftt_math_select(enum ftt_math_op math, bool thin)
 			  TT_PHASE_STEP(operations[math].phase_step)));
 	tt_push(TT_RECORD(0, phase->length));
 	/* Every matrix instruction has its mode and its row in the same bits. */
-	for (u32 i = 0; i < phase->length; i++)
-		tt_push(instruction | (TT_MVMUL(phase->steps[i].mode, phase->steps[i].dst) ^
-				       TT_MVMUL(0, 0)));
+	for (u32 i = 0; i < phase->length; i++) {
+		word = instruction | (TT_MVMUL(phase->steps[i].mode, phase->steps[i].dst) ^
+				      TT_MVMUL(0, 0));
+		tt_push(word);
+	}
+	return word;
+}
+
+void ftt_math_select(enum ftt_math_op math, bool thin)
+{
+	const struct phase *phase = operations[math].phase[thin];
+	u32 replay = TT_REPLAY(0, phase->length);
+
+	record(math, phase);
 	tt_set_mop(operations[math].phases, replay, replay, TT_SETRWC(operations[math].release));
+}
+
+u32 ftt_math_select_split(enum ftt_math_op math, bool thin)
+{
+	const struct phase *phase = operations[math].phase[thin];
+	u32 last = record(math, phase);
+
+	tt_set_mop(operations[math].phases, TT_REPLAY(0, phase->length),
+		   TT_REPLAY(0, phase->length - 1), TT_NOP);
+	return last;
 }
 
 struct ftt_dst ftt_pack_init(u32 halves)

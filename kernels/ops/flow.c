@@ -8,6 +8,7 @@ void flow_open(struct flow *flow, const struct ftt_op_plan *op)
 	flow->tile = 0;
 	flow->failure = 0;
 	ftt_exact_open(&flow->exact, op->format[FTT_CB_OUT], op->tiles.thin_rows ?: FTT_TILE_DIM);
+	__builtin_memcpy(flow->format, op->format, sizeof(flow->format));
 	for (u32 id = 0; !ON_MATH && id <= FTT_CB_C; id++)
 		flow->cb[id] = ftt_cb_open(id);
 }

@@ -24,6 +24,7 @@ struct flow {
 	struct ftt_exact exact;
 	u32 tile;		/* the block's first tile of Dst */
 	u32 failure;
+	u8 format[FTT_CB_C + 1];
 	struct ftt_cb cb[FTT_CB_C + 1];
 };
 
@@ -36,7 +37,7 @@ u32 flow_take(struct ftt_cb *cb);
 ftt_inline void flow_load(struct flow *flow, enum ftt_op_cb cb, u32 tile)
 {
 	if (FTT_PROCESSOR != FTT_TRISC2)
-		ftt_exact_load(&flow->exact, flow->op->format[cb],
+		ftt_exact_load(&flow->exact, flow->format[cb],
 			       ON_MATH ? 0 : flow_take(&flow->cb[cb]), tile);
 }
 

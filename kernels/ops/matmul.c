@@ -38,6 +38,11 @@ struct unpacking {
 	bool pop_a;		/* this is the last use of A's pages */
 };
 
+struct math {
+	u32 free;		/* tiles of the ring that are known to be packed */
+	u32 last;		/* the instruction that ends a product */
+};
+
 struct packing {
 	struct ftt_cb out;
 	u32 bad_rows;		/* a bit for each row of a tile, in this panel */
@@ -117,20 +122,20 @@ ftt_inline void select(u32 ring)
  * thread could take a semaphore only with the matrix unit idle. TRISC2 finishes every block that
  * was begun, so the wait ends even in a job that is stopped.
  */
-ftt_inline void claim(u32 *free, u32 ring)
+ftt_inline void claim(struct math *math, u32 ring)
 {
-	if (!*free) {
+	if (!math->free) {
 		ftt_self->wait = FTT_WAIT_PROCESSOR | FTT_TRISC2 << FTT_WAIT_DETAIL_SHIFT;
-		*free = tt_semaphore_take_all(FREED_SEMAPHORE);
+		math->free = tt_semaphore_take_all(FREED_SEMAPHORE);
 		ftt_self->wait = FTT_WAIT_NONE;
 	}
-	--*free;
+	math->free--;
 	select(ring);
 }
 
-ftt_inline void claim_cleared(u32 *free, u32 ring, bool thin)
+ftt_inline void claim_cleared(struct math *math, u32 ring, bool thin)
 {
-	claim(free, ring);
+	claim(math, ring);
 	for (u32 face = 0; face < (thin ? 2 : 4); face++)
 		tt_push(TT_ZEROACC_FACE(ring % FTT_DST_TILES * 4) + face);
 }
@@ -140,14 +145,15 @@ ftt_inline u32 weights_probe(const struct ftt_tile_plan *plan, u32 k)
 	return k == plan->k / FTT_TILE_DIM ? SCREEN_EDGE_PROBE : SCREEN_INNER_PROBE;
 }
 
-/* One row of A, whose product uses so little of SrcB that both screens fit in after it. */
-ftt_inline void multiply_thin(u32 *free, const struct ftt_tile_plan *plan, u32 ring_a, u32 ring_b,
+/* A thin A, whose product uses so little of SrcB that both screens fit in after it. */
+ftt_inline void multiply_thin(struct math *math, const struct ftt_tile_plan *plan, u32 ring_a, u32 ring_b,
 			      u32 ring, bool screens_a)
 {
-	claim_cleared(free, ring, true);
+	claim_cleared(math, ring, true);
 	for (u32 k = 0, kt = plan->kt; k < kt; k++) {
 		select(ring);
 		ftt_math();
+		tt_push(math->last);
 		select(ring_b);
 		screen_weights(weights_probe(plan, k));
 		if (screens_a) {
@@ -159,61 +165,72 @@ ftt_inline void multiply_thin(u32 *free, const struct ftt_tile_plan *plan, u32 r
 	}
 }
 
-ftt_inline void multiply_whole(u32 *free, const struct ftt_tile_plan *plan,
-			       const struct block *block, u32 ring_a, u32 ring_b, u32 ring)
+/* One k of a block. Each product or screen gives back the sources that nothing after it needs. */
+ftt_inline void multiply_step(struct math *math, const struct ftt_tile_plan *plan,
+			      const struct block *block, u32 ring_a, u32 ring, bool first,
+			      bool screens_a, bool screens_b)
 {
-	u32 next_a = block->a.first, next_b = block->b.first, rows = block->rows;
+	for (u32 row = 0; row < block->rows; row++) {
+		u32 release = screens_a ? TT_RELEASE_A : 0;
 
-	for (u32 k = 0, kt = plan->kt; k < kt; k++) {
-		bool screens_a = k == next_a, screens_b = k == next_b;
-
-		for (u32 row = 0;; row++) {
-			if (k)
-				select(ring + row);
-			else
-				claim_cleared(free, ring + row, false);
-			ftt_math();
-			if (screens_a && block->row + row < plan->mt) {
-				select(ring_a);
-				screen_activations(block->row + row == plan->mt - 1 ?
-						   SCREEN_EDGE_PROBE : SCREEN_INNER_PROBE, false);
-			}
-			if (row == rows - 1)
-				break;
-			tt_push(TT_SETRWC(screens_a ? TT_RELEASE_A | TT_RELEASE_B : TT_RELEASE_B));
+		if (row < block->rows - 1)
+			release |= TT_RELEASE_B;
+		else if (!screens_b)
+			release = TT_RELEASE_A | TT_RELEASE_B;
+		if (first)
+			claim_cleared(math, ring + row, false);
+		else
+			select(ring + row);
+		ftt_math();
+		if (!screens_a || block->row + row >= plan->mt) {
+			tt_push(math->last | TT_RELEASING(release));
+			continue;
 		}
-		if (screens_a)
-			next_a += block->a.step;
-		if (screens_b) {
-			if (screens_a)
-				tt_issue(TT_SETRWC(TT_RELEASE_A));
-			select(ring_b);
-			screen_weights(weights_probe(plan, k));
-			next_b += block->b.step;
-		}
-		tt_issue(TT_SETRWC(TT_RELEASE_A | TT_RELEASE_B));
-		ftt_throttle(rows);
+		tt_push(math->last);
+		select(ring_a);
+		screen_activations(block->row + row == plan->mt - 1 ? SCREEN_EDGE_PROBE :
+								      SCREEN_INNER_PROBE, false);
+		tt_push(TT_SETRWC(release));
 	}
 }
 
-ftt_inline void multiply_block(u32 *free, const struct ftt_tile_plan *plan,
+ftt_inline void multiply_whole(struct math *math, const struct ftt_tile_plan *plan,
+			       const struct block *block, u32 ring_a, u32 ring_b, u32 ring)
+{
+	u32 next_a = block->a.first, next_b = block->b.first;
+
+	for (u32 k = 0; k < plan->kt; k++) {
+		multiply_step(math, plan, block, ring_a, ring, !k, k == next_a, k == next_b);
+		if (k == next_a)
+			next_a += block->a.step;
+		if (k == next_b) {
+			select(ring_b);
+			screen_weights(weights_probe(plan, k));
+			tt_issue(TT_SETRWC(TT_RELEASE_A | TT_RELEASE_B));
+			next_b += block->b.step;
+		}
+		ftt_throttle(block->rows);
+	}
+}
+
+ftt_inline void multiply_block(struct math *math, const struct ftt_tile_plan *plan,
 			       const struct block *block)
 {
 	u32 ring_b = block->ring, ring_a = ring_b + (block->b.first != NEVER);
 	u32 ring = ring_a + (block->a.first != NEVER);
 
 	if (ring_a != ring_b) {
-		claim(free, ring_b);
+		claim(math, ring_b);
 		screen_open_weights(edge_of(plan->k));
 	}
 	if (ring != ring_a) {
-		claim(free, ring_a);
+		claim(math, ring_a);
 		screen_open_activations(plan->thin_rows);
 	}
 	if (plan->thin_rows)
-		multiply_thin(free, plan, ring_a, ring_b, ring, ring != ring_a);
+		multiply_thin(math, plan, ring_a, ring_b, ring, ring != ring_a);
 	else
-		multiply_whole(free, plan, block, ring_a, ring_b, ring);
+		multiply_whole(math, plan, block, ring_a, ring_b, ring);
 	ftt_dst_commit(&(struct ftt_dst){});
 }
 
@@ -300,7 +317,7 @@ ftt_inline void pack_block(struct packing *out, const struct ftt_tile_plan *plan
 	}
 }
 
-static void open_coprocessor(const struct ftt_op_plan *op)
+ftt_inline void open_coprocessor(const struct ftt_op_plan *op, struct math *math)
 {
 	bool thin = op->tiles.thin_rows;
 
@@ -312,9 +329,9 @@ static void open_coprocessor(const struct ftt_op_plan *op)
 		ftt_math_init(2);
 		tt_issue(TT_SEMINIT(FTT_DST_SEMAPHORE, RING_TILES));
 		tt_issue(TT_SEMINIT(FREED_SEMAPHORE, RING_TILES));
-		ftt_math_select(op->format[FTT_CB_B] == FTT_TILE_BFP4 ? FTT_MATH_MATMUL_BFP4 :
-									FTT_MATH_MATMUL, thin);
-		ftt_math_keep_sources();
+		math->free = RING_TILES;
+		math->last = ftt_math_select_split(op->format[FTT_CB_B] == FTT_TILE_BFP4 ?
+						   FTT_MATH_MATMUL_BFP4 : FTT_MATH_MATMUL, thin);
 		screen_init(thin);
 		/* The processor must not see what an earlier op left in the semaphore. */
 		tt_drain();
@@ -331,14 +348,16 @@ ftt_inline struct duty duty_of(bool first, u32 index, u32 cores, u32 kt)
 
 u32 op_matmul(const struct ftt_op_plan *op, const struct part *part)
 {
-	const struct ftt_tile_plan *plan = &op->tiles;
+	/* Private memory is four times as near as L1, and no fence empties it. */
+	const struct ftt_tile_plan own_plan = op->tiles, *plan = &own_plan;
 	struct unpacking in = { .a = ftt_cb_open(FTT_CB_A), .b = ftt_cb_open(FTT_CB_B) };
 	struct packing out = { .out = ftt_cb_open(FTT_CB_OUT) };
 	/* One row of tiles is so little to screen that every core does, and none has to fail. */
 	u32 a_cores = plan->mt > 1 ? plan->parts_n : 1, a_index = plan->mt > 1 ? part->j : 0;
-	u32 free = RING_TILES, ring = 0;
+	struct math math;
+	u32 ring = 0;
 
-	open_coprocessor(op);
+	open_coprocessor(op, &math);
 	for_each_panel(at, rows, plan, part) {
 		for (u32 column = 0; column < part->columns; column++) {
 			const struct block block = {
@@ -356,7 +375,7 @@ u32 op_matmul(const struct ftt_op_plan *op, const struct part *part)
 			if (FTT_PROCESSOR == FTT_TRISC0)
 				unpack_block(&in, plan, &block);
 			else if (FTT_PROCESSOR == FTT_TRISC1)
-				multiply_block(&free, plan, &block);
+				multiply_block(&math, plan, &block);
 			else
 				pack_block(&out, plan, &block);
 			ring += (block.a.first != NEVER) + (block.b.first != NEVER) + rows;

@@ -48,29 +48,62 @@ static void clear_padding(u32 rows, u32 columns)
 	}
 }
 
-static void add_squares(u32 rows)
-{
-	enum { X, SMALLER, LARGER, PLAIN, DOWN, UP, SHRINK, GROW };
+/* These registers outlast flow_load() and clear_padding(). */
+enum { PLAIN_RUN = 3, DOWN_RUN, UP_RUN, SHRINK, GROW };
 
-	ftt_vector_constant(SHRINK, 1 / SCALE);
-	ftt_vector_constant(GROW, SCALE);
-	ftt_for_each_place(row, rows) {
-		ftt_vector_load(PLAIN, IN_RUN(PLAIN_SUM) + row);
-		ftt_vector_load(DOWN, IN_RUN(DOWN_SUM) + row);
-		ftt_vector_load(UP, IN_RUN(UP_SUM) + row);
+ftt_inline void load_runs(u32 row)
+{
+	ftt_vector_load(PLAIN_RUN, IN_RUN(PLAIN_SUM) + row);
+	ftt_vector_load(DOWN_RUN, IN_RUN(DOWN_SUM) + row);
+	ftt_vector_load(UP_RUN, IN_RUN(UP_SUM) + row);
+}
+
+ftt_inline void store_runs(u32 row)
+{
+	ftt_vector_store(PLAIN_RUN, IN_RUN(PLAIN_SUM) + row);
+	ftt_vector_store(DOWN_RUN, IN_RUN(DOWN_SUM) + row);
+	ftt_vector_store(UP_RUN, IN_RUN(UP_SUM) + row);
+}
+
+ftt_inline void add_squares(u32 row)
+{
+	enum { X, SMALLER, LARGER };
+
 #pragma GCC unroll 4
-		for (u32 quarter = 0; quarter < FTT_VECTOR_QUARTERS; quarter++) {
-			ftt_vector_load(X, ftt_vector_place(SQUARED_TILE, 0, quarter) + row);
-			tt_issue(TT_SFPMUL(SMALLER, X, SHRINK));
-			tt_issue(TT_SFPMUL(LARGER, X, GROW));
-			tt_issue(TT_SFPMAD(PLAIN, X, X, PLAIN));
-			tt_issue(TT_SFPMAD(DOWN, SMALLER, SMALLER, DOWN));
-			tt_issue(TT_SFPMAD(UP, LARGER, LARGER, UP));
-		}
-		ftt_vector_store(PLAIN, IN_RUN(PLAIN_SUM) + row);
-		ftt_vector_store(DOWN, IN_RUN(DOWN_SUM) + row);
-		ftt_vector_store(UP, IN_RUN(UP_SUM) + row);
+	for (u32 quarter = 0; quarter < FTT_VECTOR_QUARTERS; quarter++) {
+		ftt_vector_load(X, ftt_vector_place(SQUARED_TILE, 0, quarter) + row);
+		tt_issue(TT_SFPMUL(SMALLER, X, SHRINK));
+		tt_issue(TT_SFPMUL(LARGER, X, GROW));
+		tt_issue(TT_SFPMAD(PLAIN_RUN, X, X, PLAIN_RUN));
+		tt_issue(TT_SFPMAD(DOWN_RUN, SMALLER, SMALLER, DOWN_RUN));
+		tt_issue(TT_SFPMAD(UP_RUN, LARGER, LARGER, UP_RUN));
 	}
+}
+
+/* Sums @tiles more tiles, the last of which has @columns. Up to four rows stay in registers. */
+ftt_inline void add_run(struct flow *flow, u32 rows, u32 tiles, u32 columns)
+{
+	if (ON_MATH) {
+		ftt_vector_constant(SHRINK, 1 / SCALE);
+		ftt_vector_constant(GROW, SCALE);
+		load_runs(0);
+	}
+	while (tiles--) {
+		flow_load(flow, FTT_CB_C, SQUARED_TILE);
+		if (!ON_MATH)
+			continue;
+		if (!tiles && columns < FTT_TILE_DIM)
+			clear_padding(rows, columns);
+		ftt_for_each_place(row, rows) {
+			add_squares(row);
+			if (!rows)
+				break;
+			store_runs(row);
+			load_runs((row - rows) & rows);
+		}
+	}
+	if (ON_MATH)
+		store_runs(0);
 }
 
 static void end_run(u32 places)
@@ -149,14 +182,9 @@ static void measure_rows(struct flow *flow)
 			ftt_vector_store(TT_ZERO, RUN + place);
 		}
 	}
-	for (u32 left = plan->nt; left--;) {
-		flow_load(flow, FTT_CB_C, SQUARED_TILE);
-		if (!ON_MATH)
-			continue;
-		if (!left && plan->n % FTT_TILE_DIM)
-			clear_padding(rows, plan->n % FTT_TILE_DIM);
-		add_squares(rows);
-		if (!(left % RUN_TILES))
+	for_each_piece(at, tiles, plan->nt, RUN_TILES) {
+		add_run(flow, rows, tiles, plan->n - (at + tiles - 1) * FTT_TILE_DIM);
+		if (ON_MATH)
 			end_run(places);
 	}
 	if (ON_MATH)

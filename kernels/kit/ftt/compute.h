@@ -163,14 +163,14 @@ ftt_inline void ftt_math(void)
 }
 
 /**
- * ftt_math_keep_sources() - Leave it to the caller to issue TT_SETRWC after each ftt_math().
+ * ftt_math_select_split() - Like ftt_math_select(), but leave the last instruction to the caller.
+ * @math: The operation.
+ * @thin: Compute only the first eight rows of each tile.
  *
- * Call it straight after ftt_math_select().
+ * Return: What to push after each ftt_math(). Add TT_RELEASING() to give back sources with it,
+ * which saves a clock.
  */
-ftt_inline void ftt_math_keep_sources(void)
-{
-	((volatile struct tt_mop *)FTT_TENSIX_MOP_CONFIG)->end[0] = TT_NOP;
-}
+u32 ftt_math_select_split(enum ftt_math_op math, bool thin);
 
 /**
  * ftt_throttle() - Rest the matrix unit, while the card's firmware asks for less power.

@@ -28,7 +28,8 @@
 #define TT_ELWMUL_ROW(mode, dst) (TT_ELWMUL(mode, dst) | 2 << 19)	/* one row of SrcB for all */
 #define TT_ELWADD(mode, dst)	TT_OP(0x28, (mode) << 14 | (dst))
 /* Clears the row counters and the phase, and gives back the source banks named. */
-#define TT_SETRWC(release)	TT_OP(0x37, (release) << 22 | 0xf)
+#define TT_SETRWC(release)	TT_OP(0x37, TT_RELEASING(release) | 0xf)
+#define TT_RELEASING(release)	((release) << 22)
 #define TT_RELEASE_A		1
 #define TT_RELEASE_B		2
 
@@ -228,11 +229,6 @@ ftt_inline void tt_configure(u32 word, u32 value, u32 users)
 	tt_issue(TT_NOP);
 }
 
-/* The words that say what TT_MOP expands to. */
-struct tt_mop {
-	u32 outer, inner, start, end[2], body[2], last[2];
-};
-
 /**
  * tt_set_mop() - Say what TT_MOP expands to.
  * @count: How many instructions come before @end, 1 to 64.
@@ -242,7 +238,9 @@ struct tt_mop {
  */
 ftt_inline void tt_set_mop(u32 count, u32 body, u32 last, u32 end)
 {
-	volatile struct tt_mop *mop = (void *)FTT_TENSIX_MOP_CONFIG;
+	volatile struct {
+		u32 outer, inner, start, end[2], body[2], last[2];
+	} *mop = (void *)FTT_TENSIX_MOP_CONFIG;
 
 	tt_wait_at(FTT_TENSIX_MOP_IDLE);
 	mop->outer = 1;
