@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Conversions between the float formats on the card. */
+/* CONVERT's rounding, between every two float formats. */
 #include "reference.h"
 
 #define SIDE		256
@@ -10,15 +10,9 @@ static const enum ftt_tile_format all_formats[] = {
 
 static int convert(const struct tt_group *group, const struct matrix *to, const struct matrix *from)
 {
-	struct drm_ftt_cb cbs[] = { { tile_bytes(from->format), 2 }, { tile_bytes(to->format), 2 } };
-	struct drm_ftt_op op = tt_op_run(new_program(group->fd, "convert"),
-					 ARGS(tt_arg_buffer(ON_ALL, tt_at(&from->buffer, 0)),
-					      tt_arg_buffer(ON_ALL, tt_at(&to->buffer, 0)),
-					      tt_arg(ON_ALL, to->rows * to->columns / TILE_DATUMS),
-					      tt_arg(ON_ALL, from->format), tt_arg(ON_ALL, to->format)));
+	struct drm_ftt_tensor tensors[] = { tensor_of(to), tensor_of(from) };
 
-	op.cbs = TT_ARRAY(cbs, ARRAY_SIZE(cbs));
-	return EXECUTE(group, op);
+	return EXECUTE(group, tt_op_tensors(DRM_FTT_OP_CONVERT, TT_ARRAY(tensors, 2)));
 }
 
 static bool round_block_at(const struct matrix *matrix, size_t first, enum ftt_tile_format format,
@@ -71,7 +65,7 @@ static void check(const struct matrix *to, const struct matrix *from)
 
 TEST(every_format_converts_to_every_other_to_nearest_even)
 {
-	struct tt_group group = new_group(open_card(), 1, 0);
+	struct tt_group group = new_group(open_card(), 3, 0);
 
 	for (u32 pair = 0; pair < rounds(1, 20) * 25; pair++) {
 		struct matrix from = new_matrix(group.fd, SIDE, SIDE, all_formats[pair % 5]);
@@ -99,6 +93,28 @@ TEST(what_block_float_cannot_hold_fails_the_job)
 		struct matrix to = new_matrix(fd, 64, 32, FTT_TILE_BFP8 + i % 2);
 
 		set_at(&from, random_in(0, 63), random_in(0, 31), values[i / 2]);
-		CHECK_EQ(convert(&group, &to, &from), -EREMOTEIO);
+		REFUSED(convert(&group, &to, &from), EREMOTEIO, "out of range in CONVERT");
+	}
+}
+
+TEST(padding_neither_fails_a_conversion_to_block_float_nor_shares_its_exponents)
+{
+	struct tt_group group = new_group(open_card(), 2, 0);
+
+	for (u32 round = 0; round < rounds(18, 300); round++) {
+		u32 rows = random_in(1, round % 2 ? 8 : 70), columns = random_in(1, 70);
+		struct matrix from = new_matrix(group.fd, rows, columns, all_formats[round % 3]);
+		struct matrix to = new_matrix(group.fd, rows, columns, random_in(FTT_TILE_BFP8,
+										 FTT_TILE_BFP4));
+
+		context("%u x %u, format %u to %u", rows, columns, from.format, to.format);
+		fill_with_patterns(&from);
+		for (u32 i = 0; i < rows * columns; i++)
+			set_at(&from, i / columns, i % columns, i % 7 + 1);
+		OK(convert(&group, &to, &from));
+		for (u32 i = 0; i < rows * columns; i++)
+			CHECK(value_at(&to, i / columns, i % columns) == i % 7 + 1);
+		free_matrix(group.fd, &from);
+		free_matrix(group.fd, &to);
 	}
 }

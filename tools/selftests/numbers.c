@@ -5,7 +5,7 @@
  */
 #include "reference.h"
 
-#define NORM_ERROR	(0x1p-8 + 1e-5)
+#define NORM_ERROR	1e-5
 #define PRODUCT_ERROR	0x1p-7
 #define SMALLEST_TERM	0x1p-100
 
@@ -15,20 +15,29 @@ struct sum {
 	struct matrix out, a, b;
 };
 
-static struct sum new_sum(int fd, enum drm_ftt_op_type type, u32 m, u32 k, u32 n)
+/* Each digit of @mix, in base three, picks an operand's format. Zero is all bf16. */
+#define MIXES		27
+
+static struct sum new_mixed_sum(int fd, enum drm_ftt_op_type type, u32 m, u32 k, u32 n, u32 mix)
 {
+	static const enum ftt_tile_format floats[] = { FTT_TILE_BF16, FTT_TILE_FP32, FTT_TILE_FP16 };
 	bool product = type == DRM_FTT_OP_MATMUL;
 	struct sum sum = {
 		.type = type,
-		.out = new_matrix(fd, m, n, FTT_TILE_BF16),
-		.a = new_matrix(fd, m, product ? k : n, FTT_TILE_BF16),
+		.out = new_matrix(fd, m, n, floats[mix % 3]),
+		.a = new_matrix(fd, m, product ? k : n, floats[mix / 3 % 3]),
 		.b = new_matrix(fd, product ? k : type == DRM_FTT_OP_RMS_NORM ? 1 : m, n,
-				FTT_TILE_BF16),
+				floats[mix / 9 % 3]),
 	};
 
 	fill_with_patterns(&sum.a);
 	fill_with_patterns(&sum.b);
 	return sum;
+}
+
+static struct sum new_sum(int fd, enum drm_ftt_op_type type, u32 m, u32 k, u32 n)
+{
+	return new_mixed_sum(fd, type, m, k, n, 0);
 }
 
 static void free_sum(int fd, struct sum *sum)
@@ -40,16 +49,11 @@ static void free_sum(int fd, struct sum *sum)
 
 static int run(const struct tt_group *group, const struct sum *s, struct drm_ftt_fault *fault)
 {
-	struct drm_ftt_op op = tt_op_rms_norm(tt_at(&s->out.buffer, 0), tt_at(&s->a.buffer, 0),
-					      tt_at(&s->b.buffer, 0), s->out.rows, s->out.columns,
-					      s->epsilon);
+	struct drm_ftt_tensor tensors[] = { tensor_of(&s->out), tensor_of(&s->a), tensor_of(&s->b) };
+	struct drm_ftt_op op = tt_op_tensors(s->type, TT_ARRAY(tensors, ARRAY_SIZE(tensors)));
 	uint64_t seqno;
 
-	op.type = s->type;
-	if (s->type == DRM_FTT_OP_MATMUL) {
-		op.k = s->a.columns;
-		op.format = s->b.format - FTT_TILE_BF16;
-	}
+	op.params = TT_ARRAY(&s->epsilon, s->type == DRM_FTT_OP_RMS_NORM);
 	OK(tt_submit_ops(group, TT_ARRAY(&op, 1), NULL, &seqno));
 	return tt_wait(group, seqno, TT_FOREVER, fault);
 }
@@ -58,24 +62,40 @@ static int run(const struct tt_group *group, const struct sum *s, struct drm_ftt
 	for (u32 row = 0; row < (matrix)->rows; row++) \
 		for (u32 column = 0; column < (matrix)->columns; column++)
 
+/* A double cannot hold every sum. One that is rounded to odd still rounds as the exact one does. */
+static double sum_of(double a, double b)
+{
+	double sum = a + b, lost = fabs(a) > fabs(b) ? b - (sum - a) : a - (sum - b);
+	u64 bits;
+
+	memcpy(&bits, &sum, sizeof(bits));
+	return isfinite(sum) && lost && !(bits & 1) ? nextafter(sum, lost * INFINITY) : sum;
+}
+
 static void check_elementwise(const struct sum *s)
 {
 	for_each_element(row, column, &s->out) {
 		double a = value_at(&s->a, row, column), b = value_at(&s->b, row, column);
 		double got = value_at(&s->out, row, column);
-		double exact = s->type == DRM_FTT_OP_ADD ? a + b : a * b;
+		double exact = s->type == DRM_FTT_OP_ADD ? sum_of(a, b) : a * b;
+		bool lax = (s->a.format != s->out.format || s->b.format != s->out.format) &&
+			   fmin(fabs(exact), fmin(fabs(a), fabs(b))) < SMALLEST_TERM;
 
-		if (!is_rounded(s->out.format, got, exact))
+		if (!is_rounded(s->out.format, got, exact) &&
+		    !(lax && is_rounded(s->out.format, got, (float)exact)))
 			FAIL("(%u, %u): %a and %a gave %a, not %a", row, column, a, b, got, exact);
 	}
 }
 
-/* A result that close to the largest bf16 may round either way. */
-static bool is_near(double got, double exact, double error)
+/* @got is something within NORM_ERROR of @exact, rounded. */
+static bool is_near(enum ftt_tile_format format, double got, double exact)
 {
-	if (isfinite(got))
-		return fabs(got - exact) <= error * fabs(exact) + SMALLEST_NORMAL && !isinf(exact);
-	return is_same(got, round_to(FTT_TILE_BF16, exact * (1 + 1e-5)));
+	double least = fabs(exact) * (1 - NORM_ERROR), most = fabs(exact) * (1 + NORM_ERROR);
+
+	if (isnan(exact))
+		return isnan(got);
+	return !signbit(got) == !signbit(exact) && fabs(got) <= round_to(format, most) &&
+	       (least < SMALLEST_NORMAL || fabs(got) >= round_to(format, least));
 }
 
 static void check_norm(const struct sum *s)
@@ -89,7 +109,7 @@ static void check_norm(const struct sum *s)
 		for (u32 i = 0; !column && i < s->a.columns; i++)
 			squares = (i ? squares : 0) + pow(value_at(&s->a, row, i), 2);
 		exact = x / sqrt(squares / s->a.columns + s->epsilon) * weight;
-		if (!is_near(got, exact, NORM_ERROR))
+		if (!is_near(s->out.format, got, exact))
 			FAIL("(%u, %u): %a by %a, with squares of %a and epsilon %a, gave %a, not %a",
 			     row, column, x, weight, squares, s->epsilon, got, exact);
 	}
@@ -119,7 +139,7 @@ static bool check_product(const struct tt_group *group, const struct sum *s)
 	int err = run(group, s, &fault);
 
 	if (err) {
-		CHECK_EQ(err, -EREMOTEIO);
+		REFUSED(err, EREMOTEIO, "out of range in MATMUL");
 		CHECK_EQ(fault.code, OUT_OF_RANGE);
 		CHECK(!in_range && !small && group->width * group->height > 1);
 	}
@@ -226,14 +246,15 @@ TEST(sums_and_products_of_all_patterns_round_once_to_nearest_even)
 	}
 }
 
-TEST(elementwise_ops_of_any_shape_keep_special_values)
+TEST(elementwise_ops_of_any_shape_and_format_keep_special_values)
 {
 	struct tt_group group = new_group(open_card(), 2, 0);
 
-	for (u32 round = 0; round < rounds(20, 400); round++) {
-		struct sum s = new_sum(group.fd, round % 2 ? DRM_FTT_OP_MUL : DRM_FTT_OP_ADD,
-				       random_length(70), 0, random_length(100));
+	for (u32 round = 0; round < rounds(4, 100) * MIXES; round++) {
+		struct sum s = new_mixed_sum(group.fd, round % 2 ? DRM_FTT_OP_MUL : DRM_FTT_OP_ADD,
+					     random_length(70), 0, random_length(100), round % MIXES);
 
+		context("op %u, mix %u", s.type, round % MIXES);
 		check(&group, &s);
 		free_sum(group.fd, &s);
 	}
@@ -243,14 +264,17 @@ TEST(norms_are_right_at_every_scale)
 {
 	struct tt_group group = new_group(open_card(), 3, 0);
 
-	for (u32 round = 0; round < rounds(40, 1000); round++) {
-		struct sum s = new_sum(group.fd, DRM_FTT_OP_RMS_NORM, random_length(70), 0,
-				       random_length(200));
+	for (u32 round = 0; round < rounds(3, 60) * MIXES; round++) {
+		u32 mix = round % 3 ? random_in(0, MIXES - 1) : 0;
+		struct sum s = new_mixed_sum(group.fd, DRM_FTT_OP_RMS_NORM, random_length(70), 0,
+					     random_length(200), mix);
+		int range = s.a.format == FTT_TILE_FP16 ? 15 : 127;
 
+		context("mix %u", mix);
 		s.epsilon = round % 2 ? fabs(random_value(-126, 127)) : round % 4 ? 1e-5 : 0;
 		/* A quarter of the rows keep their arbitrary patterns. */
 		for (u32 row = 0; row < s.a.rows; row++) {
-			int most = (int)random_in(0, 253) - 126, kind = random_in(0, 3);
+			int most = range - (int)random_in(0, 2 * range - 1), kind = random_in(0, 3);
 			int least = kind == 1 ? -130 : most - 3;
 
 			for (u32 column = 0; kind && column < s.a.columns; column++)
@@ -261,6 +285,41 @@ TEST(norms_are_right_at_every_scale)
 		}
 		check(&group, &s);
 		free_sum(group.fd, &s);
+	}
+}
+
+/* Equal terms round the same way each time, so their errors add up. */
+TEST(a_long_row_keeps_the_precision_of_f32)
+{
+	struct tt_group group = new_group(open_card(), 1, 0);
+	struct sum s = new_mixed_sum(group.fd, DRM_FTT_OP_RMS_NORM, 1, 0, 32768, MIXES / 2);
+
+	for (u32 round = 0; round < rounds(3, 30); round++) {
+		double value = random_value(0, 0);
+
+		for_each_element(row, column, &s.a)
+			set_at(&s.a, row, column, value);
+		check(&group, &s);
+	}
+}
+
+/* In fp32 each result is a tie of bf16's, though the exact one is not. */
+TEST(a_result_for_a_narrower_format_is_still_rounded_once)
+{
+	static const double cases[][3] = {
+		{ 0x1.01p0, 0x1p-40, 0x1.02p0 }, { -0x1.03p0, 0x1p-40, -0x1.02p0 },
+		{ 0x1.00fffep0, 0x1.000002p0, 0x1.02p0 }, { 0x1.030002p0, 0x1.fffffcp-1, 0x1.02p0 },
+	};
+	struct tt_group group = new_group(open_card(), 1, 0);
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct sum s = new_mixed_sum(group.fd, i < 2 ? DRM_FTT_OP_ADD : DRM_FTT_OP_MUL, 1, 0,
+					     1, MIXES / 2 - 1);
+
+		set_at(&s.a, 0, 0, cases[i][0]);
+		set_at(&s.b, 0, 0, cases[i][1]);
+		check(&group, &s);
+		CHECK(value_at(&s.out, 0, 0) == cases[i][2]);
 	}
 }
 
@@ -296,7 +355,6 @@ TEST(a_product_finds_a_bad_value_at_every_place_and_none_in_padding)
 			context("shape %u, round %u", shape, round);
 			fill_in_range(&s.a);
 			fill_in_range(&s.b);
-			/* Row 2 has none in the odd rounds, and so shows what B marks, and so on. */
 			for (u32 i = round % 2; i < TT_TILE_SIDE; i += 2) {
 				u32 inner = (i + round / 2) % TT_TILE_SIDE;
 

@@ -11,12 +11,13 @@
 static const struct {
 	u32 bits, fraction;
 	int bias;
+	enum drm_ftt_format name;
 } formats[] = {
-	[FTT_TILE_FP32] = { 32, 23, 127 },
-	[FTT_TILE_FP16] = { 16, 10, 15 },
-	[FTT_TILE_BF16] = { 16, 7, 127 },
-	[FTT_TILE_BFP8] = { 8, 6, BLOCK_BIAS },
-	[FTT_TILE_BFP4] = { 4, 2, BLOCK_BIAS },
+	[FTT_TILE_FP32] = { 32, 23, 127, DRM_FTT_FORMAT_F32 },
+	[FTT_TILE_FP16] = { 16, 10, 15, DRM_FTT_FORMAT_F16 },
+	[FTT_TILE_BF16] = { 16, 7, 127, DRM_FTT_FORMAT_BF16 },
+	[FTT_TILE_BFP8] = { 8, 6, BLOCK_BIAS, DRM_FTT_FORMAT_BFP8 },
+	[FTT_TILE_BFP4] = { 4, 2, BLOCK_BIAS, DRM_FTT_FORMAT_BFP4 },
 };
 
 bool is_block_float(enum ftt_tile_format format)
@@ -51,6 +52,16 @@ struct matrix new_matrix(int fd, u32 rows, u32 columns, enum ftt_tile_format for
 void free_matrix(int fd, struct matrix *matrix)
 {
 	OK(tt_buffer_close(fd, &matrix->buffer));
+}
+
+struct drm_ftt_tensor tensor_of(const struct matrix *matrix)
+{
+	struct drm_ftt_tensor tensor;
+
+	CHECK(tt_tensor_init(&tensor, formats[matrix->format].name, DRM_FTT_LAYOUT_TILES, 2,
+			     (u32[]){ matrix->columns, matrix->rows }));
+	tensor.at = tt_at(&matrix->buffer, 0);
+	return tensor;
 }
 
 size_t datum_at(const struct matrix *matrix, u32 row, u32 column)

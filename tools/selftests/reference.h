@@ -27,6 +27,7 @@ u32 tile_bytes(enum ftt_tile_format format);
 bool is_block_float(enum ftt_tile_format format);
 struct matrix new_matrix(int fd, u32 rows, u32 columns, enum ftt_tile_format format);
 void free_matrix(int fd, struct matrix *matrix);
+struct drm_ftt_tensor tensor_of(const struct matrix *matrix);
 /* Rounds a length up to whole tiles. */
 u32 in_whole_tiles(u32 length);
 /* An element's number in the order that they are stored. */
