@@ -19,7 +19,6 @@ void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u3
 		tiles->reciprocal = ftt_group->bank_reciprocal;
 		tiles->row_bytes = FTT_STRIPE_BYTES;
 		tiles->spread = FTT_STRIPE_SPREAD;
-#pragma GCC unroll 8
 		for (u32 i = 0; i < FTT_MAX_BANKS; i++) {
 			tiles->bank[i].address = buffer->bank_address[i];
 			tiles->bank[i].coord = ftt_group->bank_coord[FTT_NOC][i];

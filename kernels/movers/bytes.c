@@ -51,8 +51,11 @@ static void move_down(u32 to, u32 from, u32 bytes)
 /* Fills at least @bytes of the stage with a word, by doubling. */
 static void spread_word(u32 word, u32 bytes)
 {
-	static const struct ftt_buffer own_l1 = { .kind = FTT_BUFFER_OWN_L1 };
+	struct ftt_buffer own_l1;
 
+	own_l1.kind = FTT_BUFFER_OWN_L1;
+	own_l1.address = 0;
+	own_l1.offset = 0;
 	for (u32 at = 0; at < SEED_BYTES; at += sizeof(word))
 		ftt_word(STAGE + at) = word;
 	ftt_flush_stores();

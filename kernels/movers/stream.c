@@ -16,8 +16,6 @@
 
 /* The first batch is short, so that computing starts early. */
 #define FIRST_BATCH_TILES 8
-/* Receivers are idle until the first batches reach them, so a sender sees to those first. */
-#define FIRST_BATCHES	2
 
 /* Transfers that finish at once never wait, and a long run of them must still stop. */
 compact void await_transfers(u32 id)
@@ -39,38 +37,10 @@ ftt_inline bool is_plain(const struct stream *s, u32 row, u32 column)
 /* The number of the whole tile at the cursor. A column past the edge repeats the last. */
 ftt_inline u32 tile_number(const struct stream *s)
 {
-	const struct ftt_axis *axis = s->plan->walk.axis;
 	const struct position *at = &s->cursor.level[0].at;
-	u32 last_column = (axis[FTT_AXIS_COLUMNS].size - 1) / FTT_TILE_DIM;
 
-	return s->cursor.origin + at->row * axis[FTT_AXIS_ROWS].step[0] +
-	       ftt_min(at->column, last_column) * axis[FTT_AXIS_COLUMNS].step[0];
-}
-
-/* Lists the next plain tiles, at most @room, and never one outside the operand's extent. */
-ftt_inline u32 list_tiles(struct stream *s, u32 *list, u32 room)
-{
-	const struct ftt_axis *axis = s->plan->walk.axis;
-	const struct level *inner = s->cursor.level;
-	const u32 last = s->plan->last, step = inner->step.row * axis[FTT_AXIS_ROWS].step[0] +
-					       inner->step.column * axis[FTT_AXIS_COLUMNS].step[0];
-	u32 *at = list;
-
-	do {
-		u32 more = ftt_min(room, inner->left) - 1, tile = tile_number(s), *end;
-
-		if (__builtin_expect(!is_plain(s, inner->at.row + more * inner->step.row,
-					       inner->at.column + more * inner->step.column), 0)) {
-			if (!is_plain(s, inner->at.row, inner->at.column))
-				break;
-			more = 0;
-		}
-		for (end = at + more + 1; at != end; tile += step)
-			*at++ = ftt_min(tile, last);
-		room -= more + 1;
-		advance(s, more + 1);
-	} while (room && s->cursor.more);
-	return at - list;
+	return s->cursor.origin + at->row * s->stride.row +
+	       ftt_min(at->column, s->last_column) * s->stride.column;
 }
 
 /* Moves one tile that needs padding or has runs, and drops one that lies outside its matrix. */
@@ -78,8 +48,8 @@ static compact void move_with_care(struct stream *s, u32 id)
 {
 	const struct ftt_walk *walk = &s->plan->walk;
 	const struct position *at = &s->cursor.level[0].at;
-	u32 tile = ftt_min(tile_number(s), s->plan->last);
-	bool inside = at->column < tiles_in(walk->axis[FTT_AXIS_COLUMNS].size) &&
+	u32 tile = ftt_min(tile_number(s), s->last);
+	bool inside = at->column <= s->last_column &&
 		      (at->row < tiles_in(walk->axis[FTT_AXIS_ROWS].size) ||
 		       (walk->flags & FTT_WALK_INDEXED));
 
@@ -93,7 +63,50 @@ static compact void move_with_care(struct stream *s, u32 id)
 	if (!s->plan->writes)
 		pad_tile(s);
 	ftt_flush_stores();
-	advance(s, 1);
+}
+
+/*
+ * Lists the next tiles, at most @room, and never one outside the operand's extent. It takes whole
+ * rounds of the innermost loop together, since a short one would cost more than its tiles' reads.
+ * A tile that needs care is moved here, under @id, and then none is listed.
+ */
+ftt_inline u32 list_tiles(struct stream *s, u32 *restrict list, u32 room, u32 id)
+{
+	struct level *inner = s->cursor.level, *outer = inner + 1;
+	const u32 step = inner->step.row * s->stride.row + inner->step.column * s->stride.column;
+	const u32 outer_step = outer->step.row * s->stride.row + outer->step.column * s->stride.column;
+	u32 *at = list;
+
+	do {
+		u32 tiles = ftt_min(room, inner->left), again = 0, first = tile_number(s);
+		u32 row = inner->at.row + (tiles - 1) * inner->step.row;
+		u32 column = inner->at.column + (tiles - 1) * inner->step.column;
+
+		if (tiles == inner->count)
+			again = ftt_min(room / tiles, outer->left) - 1;
+		row += again * outer->step.row;
+		column += again * outer->step.column;
+		if (column > s->last_column)
+			again = 0;
+		if (__builtin_expect(!is_plain(s, row, column), 0)) {
+			again = 0;
+			tiles = 1;
+			if (!is_plain(s, inner->at.row, inner->at.column)) {
+				if (at != list)
+					break;
+				move_with_care(s, id);
+				room = 0;
+			}
+		}
+		outer->left -= again;
+		outer->at.row += again * outer->step.row;
+		outer->at.column += again * outer->step.column;
+		for (u32 round = 0; room && round <= again; round++, first += outer_step, room -= tiles)
+			for (u32 tile = first, *end = at + tiles; at != end; tile += step)
+				*at++ = ftt_min(tile, s->last);
+		advance(s, tiles);
+	} while (room && s->cursor.more);
+	return at - list;
 }
 
 /* Starts a batch of at most @most tiles; the end of the circular buffer cuts it short. */
@@ -104,14 +117,12 @@ static out_of_line void start_batch(struct stream *s, u32 most)
 
 	if (most * cb->page_bytes > cb->end - cb->address)
 		most = (cb->end - cb->address) / cb->page_bytes;
-	count = list_tiles(s, list, most);
-	if (count) {
-		ftt_tiles_move(&s->tiles, s->plan->writes ? FTT_NOC_WRITE : FTT_NOC_READ, list, count,
+	count = list_tiles(s, list, most, s->first_id + slot);
+	if (count)
+		ftt_tiles_move(&s->tiles, s->lead ? FTT_NOC_READ : FTT_NOC_WRITE, list, count,
 			       cb->address, s->first_id + slot);
-	} else {
-		move_with_care(s, s->first_id + slot);
+	else
 		count = 1;
-	}
 	cb->count += count;
 	cb->address += count * cb->page_bytes;
 	if (cb->address == cb->end)
@@ -123,14 +134,17 @@ static out_of_line void start_batch(struct stream *s, u32 most)
 ftt_inline u32 find_room(const struct stream *s)
 {
 	const struct sharing *sharing = &s->sharing;
-	u32 slowest = *s->theirs;
+	u32 slowest;
 
 	if (!s->cursor.more || s->next - s->oldest > s->id_mask)
 		return 0;
+	slowest = *s->theirs;
 	if (s->role == SENDER) {
 		/* Reading further ahead would only keep it from sending. */
-		if ((s32)(s->finished - sharing->sent) > FTT_TILES_AT_ONCE / 2 ||
-		    (s->next == FIRST_BATCHES && sharing->told != s->cb.count))
+		if ((s32)(s->finished - sharing->sent) > FTT_TILES_AT_ONCE / 2)
+			return 0;
+		/* Along a row, receivers wait for the batch after their own, so that goes out first. */
+		if (FTT_NOC && s->next == 2 && sharing->told != s->cb.count)
 			return 0;
 		for (u32 i = 0; i < sharing->receivers.receivers; i++) {
 			u32 consumed = sharing->words->consumed[i];
@@ -143,7 +157,7 @@ ftt_inline u32 find_room(const struct stream *s)
 }
 
 /* Announces the packet of tiles that has been acknowledged, and multicasts the next. */
-static out_of_line void send(struct stream *s)
+static out_of_line void send(struct stream *s, bool writing)
 {
 	struct sharing *sharing = &s->sharing;
 	u32 address = sharing->send_address, arrived = sharing->sent - sharing->told;
@@ -157,7 +171,7 @@ static out_of_line void send(struct stream *s)
 		tiles = most / s->cb.page_bytes;
 		bytes = tiles * s->cb.page_bytes;
 	}
-	if (!tiles)
+	if (!tiles || writing)
 		return;
 	ftt_multicast(&sharing->receivers, address, address, bytes);
 	sharing->sent += tiles;
@@ -238,6 +252,10 @@ static out_of_line void open_stream(struct stream *s)
 	s->role = ALONE;
 	s->plain.row = walk->run ? 0 : first_ragged(plan, FTT_AXIS_ROWS, FTT_WALK_PAD_ROWS);
 	s->plain.column = first_ragged(plan, FTT_AXIS_COLUMNS, FTT_WALK_PAD_COLUMNS);
+	s->last = plan->last;
+	s->last_column = (walk->axis[FTT_AXIS_COLUMNS].size - 1) / FTT_TILE_DIM;
+	s->stride.row = walk->axis[FTT_AXIS_ROWS].step[0];
+	s->stride.column = walk->axis[FTT_AXIS_COLUMNS].step[0];
 	s->cursor.rows_done = 0;
 	start_panel(s);
 	ftt_tiles_open(&s->tiles, &plan->buffer, walk->unit_bytes, walk->thin_rows);
@@ -263,9 +281,9 @@ ftt_inline bool serve(struct stream *s, bool *writing)
 		*s->ours = s->finished = s->batch_end[s->oldest++ & s->id_mask];
 	if (s->role == RECEIVER)
 		receive(s);
-	else if (s->role == SENDER && s->sharing.told != s->finished && !*writing &&
+	else if (s->role == SENDER && s->sharing.told != s->finished &&
 		 ftt_multicast_done(&s->sharing.receivers))
-		send(s);
+		send(s, *writing);
 	room = find_room(s);
 	if (room)
 		start_batch(s, ftt_min(room, FTT_TILES_AT_ONCE));
@@ -278,7 +296,7 @@ u32 entry(const u32 *args)
 {
 	const struct ftt_op_plan *op = (const struct ftt_op_plan *)args[0];
 	struct stream streams[FTT_MOVER_STREAMS], *end = streams;
-	u32 mover = FTT_NOC, count = 0, batches, wait;
+	u32 mover = FTT_NOC, count = 0, id = FTT_ID_USER, batches, wait;
 	bool writing = false;
 	struct part part;
 
@@ -298,16 +316,19 @@ u32 entry(const u32 *args)
 		if (op->stream[i].walk.mover == mover)
 			streams[count++].plan = &op->stream[i];
 	batches = count > MOVER_IDS / MAX_BATCHES ? MOVER_IDS / FTT_MOVER_STREAMS : MAX_BATCHES;
-	for (u32 i = 0; i < count; i++, end++) {
-		end->op = op;
-		end->part = &part;
-		end->first_id = FTT_ID_USER + i * batches;
-		end->id_mask = batches - 1;
-		open_stream(end);
-	}
 	do {
 		ftt_fence();
-		wait = FTT_WAIT_NONE;
+		wait = end == streams + count ? FTT_WAIT_NONE : FTT_WAIT_NOC;
+		/* The output is opened once the first input has a pause, so as not to hold that up. */
+		if (wait && (end == streams || !end->plan->writes ||
+			     (streams->finished && streams->oldest == streams->next))) {
+			end->op = op;
+			end->part = &part;
+			end->first_id = id;
+			end->id_mask = batches - 1;
+			id += batches;
+			open_stream(end++);
+		}
 		for (struct stream *s = streams; s != end; s++)
 			if (!serve(s, &writing))
 				wait = s->wait;

@@ -63,6 +63,9 @@ struct stream {
 	u32 wait;			/* what a crash dump says that it waits for */
 	enum role role;
 	struct position plain;		/* tiles before this in both directions need no care */
+	/* These are the plan's, at hand in private RAM. */
+	struct position stride;
+	u32 last, last_column;
 	struct cursor cursor;
 	struct ftt_tiles tiles;
 	struct sharing sharing;
