@@ -4,18 +4,19 @@
 
 #include "firmware.h"
 
-/* Long enough for anything that was in flight at the reset to have landed. */
-#define SETTLE_POLLS	100000
-
 /*
  * Fused instructions would break the recording of a replay. The vendor's firmware turns fusion off
  * on all five processors, between fences and with branch prediction off, and so does this.
+ *
+ * The vendor has the data cache on where it dispatches work and off in other kernels. Here the same
+ * processors do both, and a launch is 5% slower without it, so it is off only for the cautious.
  */
 static void set_up_processor(void)
 {
+	u32 off = FTT_CSR_NO_FUSION | (boot_info->cautious ? FTT_CSR_NO_DATA_CACHE : 0);
+
 	asm volatile("csrs %0, %1\n\tfence\n\tcsrs %0, %2\n\tcsrc %0, %1\n\tfence"
-		     :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_PREDICTION), "r"(FTT_CSR_NO_FUSION)
-		     : "memory");
+		     :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_PREDICTION), "r"(off) : "memory");
 }
 
 static void find_place(void)
@@ -32,17 +33,16 @@ static void find_place(void)
 }
 
 /*
- * A reset does not cancel transfers, and the host reuses memory once this boot is
- * reported. A multicast leaves its count at any value, so that cannot be waited for.
+ * A reset does not cancel transfers, and the host reuses memory once this boot is reported. Other
+ * cores' traffic can hold one up for any time, so only the host's patience bounds this wait.
+ * A multicast leaves its count at any value, so it is only known to have left its slot.
  */
 static void settle_noc(u32 noc)
 {
-	u32 polls = SETTLE_POLLS;
-
+	for (u32 slot = 0; slot < FTT_NIU_SLOTS; slot++)
+		await(!((volatile struct ftt_niu_command *)(FTT_NIU(noc) + FTT_NIU_SLOT(slot)))->busy);
 	for (u32 id = 0; id < FTT_NIU_IDS; id++)
-		if (id != FTT_ID_MULTICAST)
-			while (ftt_niu_pending(noc, id) && polls)
-				polls--;
+		await(id == FTT_ID_MULTICAST || !ftt_niu_pending(noc, id));
 	ftt_word(FTT_NIU(noc) + FTT_NIU_CLEAR_PENDING) = (1 << FTT_NIU_IDS) - 1;
 }
 

@@ -206,7 +206,8 @@ static bool any_failed(void)
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		u32 state = ftt_core->processor[processor].state;
 
-		if (state == FTT_STATE_FAILED || state == FTT_STATE_OVERFLOW)
+		if (state == FTT_STATE_FAILED || state == FTT_STATE_OVERFLOW ||
+		    state == FTT_STATE_TRAPPED)
 			return true;
 	}
 	return false;

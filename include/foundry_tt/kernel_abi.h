@@ -107,6 +107,7 @@ enum ftt_state {
 	FTT_STATE_FAILED,
 	FTT_STATE_OVERFLOW,
 	FTT_STATE_DRAINING,
+	FTT_STATE_TRAPPED,
 };
 
 enum ftt_wait_kind {
@@ -126,7 +127,7 @@ enum ftt_wait_kind {
 /* One processor's words; its tp register points at them. */
 struct ftt_processor {
 	u32 state;		/* an enum ftt_state */
-	u32 code;		/* what the kernel returned */
+	u32 code;		/* what the kernel returned, or where it trapped */
 	u32 wait;		/* an enum ftt_wait_kind, and a detail above it */
 	u32 done;		/* the last launch that it finished */
 	u32 blocks;		/* blocks of coprocessor work begun in this launch */
@@ -149,7 +150,8 @@ struct ftt_mailbox {
 	u32 row;
 	struct ftt_processor processor[FTT_PROCESSORS];
 	u32 discard;		/* receives the old value of an atomic */
-	u32 reserved[7];
+	u32 reserved[5];
+	u32 storing[FTT_NOCS];	/* ftt_noc_store() has been used since the last multicast */
 };
 
 _Static_assert(FTT_L1_MAILBOX + offsetof(struct ftt_mailbox, processor[1]) == FTT_L1_PROCESSOR(1),

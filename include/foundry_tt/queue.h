@@ -17,7 +17,7 @@
 
 struct ftt_boot_info {
 	u64 reports;		/* the bus address of a struct ftt_reports */
-	u32 after_fault;	/* the coprocessor may be blocked */
+	u32 cautious;		/* the module parameter */
 	u32 nonce;		/* added to every report, so that stale memory cannot pass for one */
 };
 

@@ -22,9 +22,11 @@
 
 #define FTT_CSR_CONFIG		0x7c0
 #define FTT_CSR_NO_PREDICTION	(1 << 1)
+#define FTT_CSR_NO_DATA_CACHE	(1 << 3)
 #define FTT_CSR_NO_FUSION	(1 << 18)
 
 #define FTT_NIU(noc)		(0xffb20000 + 0x10000 * (noc))
+#define FTT_NIU_SLOTS		4
 #define FTT_NIU_SLOT(n)		(0x800 * (n))
 #define FTT_NIU_CLEAR_PENDING	0x60		/* a bit for each transaction id */
 #define FTT_NIU_COORD		0x148

@@ -20,7 +20,10 @@ FTT_ARCH := -misa-spec=2.2 -march=rv32im_zba_zbb -mabi=ilp32 -mstrict-align \
 FTT_CC = $(FTT_CROSS)gcc $(FTT_ARCH) -std=gnu11 -O2 -g -ffreestanding -fno-strict-aliasing \
 	-U__UINT32_TYPE__ -D__UINT32_TYPE__=unsigned -U__INT32_TYPE__ -D__INT32_TYPE__=int \
 	-fno-tree-loop-distribute-patterns -ffunction-sections -fdata-sections \
-	-Wall -Wextra -Wno-unused-parameter -I$(FTT_KIT) -I$(FTT_INCLUDE)
+	-Wall -Wextra -Wno-unused-parameter -I$(FTT_KIT) -I$(FTT_INCLUDE) $(FTT_UNFOLDED) \
+	-include $(FTT_KIT)/ftt/trap.h
+# At -Og the compiler cannot read a format to its end; see ftt/log.h.
+FTT_UNFOLDED = $(if $(filter -Og,$(FTT_CFLAGS)),-DFTT_PRINTF_OUT_OF_LINE)
 # For that -march, -lgcc would pick the 64-bit library.
 FTT_LIBGCC = $(shell $(FTT_CROSS)gcc -march=rv32im -mabi=ilp32 -print-libgcc-file-name)
 FTT_LDFLAGS := -nostdlib -Wl,--gc-sections,--nmagic,--no-warn-rwx-segments

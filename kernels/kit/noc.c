@@ -28,6 +28,7 @@ void ftt_noc_store(u32 coord, u64 to, u32 value)
 
 	ftt_noc_wait(FTT_ID_SIGNAL);
 	*source = value;
+	ftt_core->storing[FTT_NOC] = true;
 	ftt_flush_stores();
 	ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_SIGNAL, coord, to, (u32)source, sizeof(value));
 }
@@ -56,11 +57,23 @@ void ftt_multicast_open(struct ftt_multicaster *mc, u32 column, u32 row, u32 wid
 	mc->flying = false;
 }
 
+/* The vendor's dispatcher does this before each multicast. It does not wait for atomics either. */
+static void finish_writes(struct ftt_multicaster *mc)
+{
+	ftt_multicast_wait(mc);
+	if (!ftt_noc_done(FTT_ID_WRITE))
+		ftt_write_wait();
+	if (ftt_core->storing[FTT_NOC]) {
+		ftt_noc_wait(FTT_ID_SIGNAL);
+		ftt_core->storing[FTT_NOC] = false;
+	}
+}
+
 void ftt_multicast(struct ftt_multicaster *mc, u32 to, u32 from, u32 bytes)
 {
 	if (!mc->receivers)
 		return;
-	ftt_multicast_wait(mc);
+	finish_writes(mc);
 	ftt_flush_stores();
 	ftt_niu_issue(FTT_NOC, FTT_NOC_MULTICAST, FTT_ID_MULTICAST, mc->corners, to, from, bytes);
 	/* The NIU counts up once for the packet and down once for each receiver. */

@@ -5,7 +5,7 @@
 
 #include <stdarg.h>
 
-#define FTT_PRINTF_OUT_OF_LINE
+#define FTT_PRINTF_OUT_OF_LINE	1
 #include <ftt/core.h>
 
 #pragma GCC optimize("Os")

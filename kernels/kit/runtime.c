@@ -4,6 +4,7 @@
 
 void __cyg_profile_func_enter(void *function, void *caller);
 void __cyg_profile_func_exit(void *function, void *caller);
+void ftt_trapped(void);
 
 void *memcpy(void *to, const void *from, size_t bytes)
 {
@@ -28,6 +29,12 @@ void *memset(void *to, int value, size_t bytes)
 	for (; at < bytes; at++)
 		((volatile u8 *)to)[at] = value;
 	return to;
+}
+
+/* Where every ebreak leads; see ftt/trap.h. */
+__attribute__((__used__)) void ftt_trapped(void)
+{
+	ftt_abort(FTT_STATE_TRAPPED, (u32)__builtin_return_address(0) - sizeof(u32));
 }
 
 /* With -finstrument-functions, this runs once a function has made its frame. */

@@ -21,6 +21,7 @@ static const char *const causes[] = {
 	[DRM_FTT_CAUSE_CANCELLED] = "the job was cancelled",
 	[DRM_FTT_CAUSE_RESET] = "the chip needed a reset",
 	[DRM_FTT_CAUSE_REMOVED] = "the card was removed",
+	[DRM_FTT_CAUSE_TRAP] = "a kernel trapped or failed an assertion",
 };
 
 static const char *const ops[] = {
@@ -38,6 +39,7 @@ static const char *const states[] = {
 	[DRM_FTT_DUMP_FAILED] = "returned",
 	[DRM_FTT_DUMP_OVERFLOW] = "overflowed its stack",
 	[DRM_FTT_DUMP_DRAINING] = "ended but not drained",
+	[DRM_FTT_DUMP_TRAPPED] = "trapped",
 };
 
 static const char *const waits[] = {
@@ -70,6 +72,8 @@ static void print_processor(FILE *out, u32 index, const struct drm_ftt_dump_proc
 	PRINT_NAME(out, states, state);
 	if (state == DRM_FTT_DUMP_FAILED)
 		fprintf(out, " %u (%#x)", code, code);
+	if (state == DRM_FTT_DUMP_TRAPPED)
+		fprintf(out, " at %#x", code);
 	if (wait != DRM_FTT_DUMP_WAIT_NONE) {
 		fputs(", waiting for ", out);
 		PRINT_NAME(out, waits, wait);

@@ -87,3 +87,18 @@ TEST(cores_that_other_software_left_dirty_compute_correctly, .needs = NEEDS_MODE
 	problem_solve(&group, &(struct problem){ DRM_FTT_OP_RMS_NORM, 32, 0, 64 });
 	CHECK_EQ(card_info(fd).quarantined_cores, 0);
 }
+
+TEST(the_data_cache_is_off_only_for_the_cautious)
+{
+	int fd = open_card();
+
+	for (u32 cautious = 0; cautious < 2; cautious++) {
+		struct tt_group group;
+
+		set_parameter("cautious", cautious);
+		group = new_group(fd, 2, 0);
+		OK(EXECUTE(&group, tt_op_run(new_program(fd, "settings"),
+					     ARGS(tt_arg(ON_ALL, 0), tt_arg(ON_ALL, cautious)))));
+		check_matmul(&group);
+	}
+}

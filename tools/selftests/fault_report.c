@@ -7,6 +7,8 @@
 
 #include "fault.h"
 
+#include "kernels/trap.h"
+
 /* A shell command ends with this status, and some line of its output matches. */
 #define SAYS(status, pattern, command, ...) do {					\
 	int got = shell("cd $TMPDIR; " command " >said 2>&1", ##__VA_ARGS__);		\
@@ -85,6 +87,16 @@ TEST(a_dump_says_which_op_core_and_processor_waited_for_what, .needs = NEEDS_MOD
 	SAYS(0, "trisc2", "ftt dump --clear");
 	EVENTUALLY(shell("ftt dump >/dev/null 2>&1") == 1);
 	SAYS(0, "trisc2 +still running", "ftt dump dump");
+}
+
+TEST(ftt_run_and_the_dump_give_the_address_of_a_trap, .needs = NEEDS_RIG)
+{
+	discard_dumps();
+	save_kernel("trap");
+	SAYS(1, "ncrisc, trapped at address 0x18", "ftt run --card 0 --ncrisc kernel.elf --arg %d",
+	     TRAP_ASSERTION);
+	SAYS(0, "ncrisc +trapped at 0x18", "ftt dump");
+	SAYS(0, "^cause +a kernel trapped", "ftt dump");
 }
 
 TEST(cancelled_work_leaves_no_dump)

@@ -5,6 +5,7 @@
 #include "selftest.h"
 
 #include "kernels/print.h"
+#include "kernels/trap.h"
 
 #define MOVERS	(ON(BRISC) | ON(NCRISC))
 
@@ -41,6 +42,43 @@ TEST(a_return_code_reaches_the_caller_with_its_core_and_processor)
 		CHECK_EQ(fault.core, processor);
 		CHECK_EQ(fault.processor, processor);
 		OK(tt_group_destroy(&group));
+	}
+}
+
+/* The job would outlast the test if it had to time out. */
+static u32 trap_address(u32 program, int fd, u32 processor, enum trap trap)
+{
+	struct drm_ftt_op op = tt_op_run(program, ARGS(tt_arg(1 << processor, trap)));
+	struct tt_group group = new_group(fd, 1, 0);
+	struct drm_ftt_fault fault;
+	char address[32];
+
+	context("trap %u on processor %u", trap, processor);
+	fault = failure_of(&group, op, "trapped");
+	CHECK_EQ(fault.cause, DRM_FTT_CAUSE_TRAP);
+	CHECK_EQ(fault.processor, processor);
+	CHECK_OP(fault.code - FTT_L1_SLAB(processor), <, FTT_SLAB_BYTES);
+	sprintf(address, "at address %#x", fault.code);
+	CHECK(strstr(tt_error(), address));
+	OK(tt_group_destroy(&group));
+	return fault.code;
+}
+
+TEST(a_trap_or_a_failed_assertion_ends_the_job_at_once_with_its_address)
+{
+	int fd = open_card();
+	struct tt_group group = new_group(fd, 1, 0);
+	u32 program = new_program(fd, "trap");
+
+	OK(EXECUTE(&group, tt_op_run(program, NO_ARGS)));
+	for (u32 processor = 0; processor < DRM_FTT_PROCESSORS; processor++) {
+		u32 address[TRAPS];
+
+		for (enum trap trap = TRAP_BUILTIN; trap < TRAPS; trap++) {
+			address[trap] = trap_address(program, fd, processor, trap);
+			for (enum trap other = TRAP_BUILTIN; other < trap; other++)
+				CHECK(address[other] != address[trap]);
+		}
 	}
 }
 
@@ -290,6 +328,19 @@ TEST(semaphores_start_at_zero_and_barriers_hold_on_any_shape)
 		REFUSED(EXECUTE(&group, op), E2BIG, "semaphores");
 		OK(tt_group_destroy(&group));
 	}
+}
+
+TEST(no_core_multicasts_amid_its_own_writes, .needs = NEEDS_MODEL)
+{
+	struct tt_group group;
+	int fd = open_card();
+
+	OK(tt_group_create_shape(fd, &group, 4, 2, 0, 0));
+	sim("stats-reset");
+	OK(EXECUTE(&group, tt_op_run(new_program(fd, "crowd"), NO_ARGS)));
+	problem_solve(&group, &(struct problem){ DRM_FTT_OP_MATMUL, 256, 128, 256 });
+	CHECK_OP(sim_value("stats", "multicasts"), >, 4);
+	CHECK_EQ(sim_value("stats", "crowded_multicasts"), 0);
 }
 
 static char expected[sizeof(struct drm_ftt_log)];

@@ -38,7 +38,7 @@ definitions:
       - name: timeout
         doc: The job overran.
       - name: kernel
-        doc: A kernel returned a code other than zero.
+        doc: A kernel returned an error code, or trapped.
       - name: stack
         doc: A kernel overflowed its stack.
       - name: protocol

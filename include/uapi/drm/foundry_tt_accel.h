@@ -685,6 +685,7 @@ struct drm_ftt_event {
  * @DRM_FTT_CAUSE_CANCELLED: ECANCELED: the group was destroyed, or work it followed failed.
  * @DRM_FTT_CAUSE_RESET: EIO: the chip needed a reset, which may have failed.
  * @DRM_FTT_CAUSE_REMOVED: ENODEV: the card is gone.
+ * @DRM_FTT_CAUSE_TRAP: EREMOTEIO: a kernel trapped or failed an assertion.
  */
 enum drm_ftt_cause {
 	DRM_FTT_CAUSE_NONE,
@@ -695,6 +696,7 @@ enum drm_ftt_cause {
 	DRM_FTT_CAUSE_CANCELLED,
 	DRM_FTT_CAUSE_RESET,
 	DRM_FTT_CAUSE_REMOVED,
+	DRM_FTT_CAUSE_TRAP,
 };
 
 /*
@@ -711,7 +713,7 @@ enum drm_ftt_cause {
  * @op: The index of the op that was running, or %DRM_FTT_NO_OP.
  * @core: The index in the group of the core that failed or was still running.
  * @processor: Likewise, an &enum drm_ftt_processor.
- * @code: What the kernel returned, for %DRM_FTT_CAUSE_KERNEL.
+ * @code: What the kernel returned, for %DRM_FTT_CAUSE_KERNEL. For %DRM_FTT_CAUSE_TRAP, the address.
  * @pad: Zero.
  */
 struct drm_ftt_fault {

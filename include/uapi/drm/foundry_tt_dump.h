@@ -16,6 +16,7 @@
  * @DRM_FTT_DUMP_FAILED: Its kernel returned ``code``.
  * @DRM_FTT_DUMP_OVERFLOW: Its kernel overflowed the stack.
  * @DRM_FTT_DUMP_DRAINING: Its kernel had ended, but the coprocessor or the NoC had not.
+ * @DRM_FTT_DUMP_TRAPPED: Its kernel trapped or failed an assertion, at the address ``code``.
  */
 enum drm_ftt_dump_state {
 	DRM_FTT_DUMP_IDLE,
@@ -24,6 +25,7 @@ enum drm_ftt_dump_state {
 	DRM_FTT_DUMP_FAILED,
 	DRM_FTT_DUMP_OVERFLOW,
 	DRM_FTT_DUMP_DRAINING,
+	DRM_FTT_DUMP_TRAPPED,
 };
 
 /**
@@ -51,7 +53,7 @@ enum drm_ftt_dump_wait {
 /**
  * struct drm_ftt_dump_processor - One processor. The card wrote these words: any value can occur.
  * @state: An &enum drm_ftt_dump_state.
- * @code: What its kernel returned.
+ * @code: What its kernel returned, or where it trapped.
  * @wait: An &enum drm_ftt_dump_wait.
  * @detail: As @wait says.
  */

@@ -33,7 +33,7 @@ enum foundry_tt_event {
 /**
  * enum foundry_tt_cause
  * @FOUNDRY_TT_CAUSE_TIMEOUT: The job overran.
- * @FOUNDRY_TT_CAUSE_KERNEL: A kernel returned a code other than zero.
+ * @FOUNDRY_TT_CAUSE_KERNEL: A kernel returned an error code, or trapped.
  * @FOUNDRY_TT_CAUSE_STACK: A kernel overflowed its stack.
  * @FOUNDRY_TT_CAUSE_PROTOCOL: The card reported something impossible.
  * @FOUNDRY_TT_CAUSE_RESET: The job was lost to a chip reset, which may have

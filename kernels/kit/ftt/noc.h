@@ -44,7 +44,7 @@ struct ftt_niu_command {
 #define ftt_niu(noc) \
 	((volatile struct ftt_niu_command *)(FTT_NIU(noc) + FTT_NIU_SLOT(FTT_PROCESSOR)))
 
-/* A slot stays busy only on a NoC that has hung, which no request to stop could cross. */
+/* Traffic alone frees a slot in the end, and no request to stop could cross a NoC that has hung. */
 ftt_inline void ftt_niu_wait(u32 noc)
 {
 	while (__builtin_expect(ftt_niu(noc)->busy, 0))
@@ -189,11 +189,14 @@ struct ftt_multicaster {
 void ftt_multicast_open(struct ftt_multicaster *mc, u32 column, u32 row, u32 width, u32 height);
 
 /**
- * ftt_multicast() - Start writing to the rectangle, once the last write is acknowledged.
+ * ftt_multicast() - Start writing to the rectangle, once earlier writes are acknowledged.
  * @mc: The state.
  * @to: The address there.
  * @from: The address here.
  * @bytes: 1 to 16384.
+ *
+ * Reserving a path amid its own writes can hang the sender's NoC, so this waits for the kit's.
+ * Wait for those under an id of your own first.
  */
 void ftt_multicast(struct ftt_multicaster *mc, u32 to, u32 from, u32 bytes);
 

@@ -81,6 +81,6 @@ u32 entry(const u32 *args)
 	if (args[0] == AWAIT_CB)
 		ftt_cb_take(&cb);
 	if (args[0] == BREAK)
-		asm volatile("ebreak");
+		asm volatile(".word %0" :: "i"(EBREAK));
 	return 0;
 }

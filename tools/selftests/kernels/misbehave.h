@@ -11,7 +11,7 @@ enum misdeed {
 	AWAIT_SEMAPHORE,	/* the coprocessor does, for one that nothing posts */
 	AWAIT_SOURCES,		/* it does, for tiles that nothing unpacks */
 	LEAVE_A_TILE,		/* in SrcA, and return */
-	BREAK,
+	BREAK,			/* as an image that is built without the kit would */
 	OVERWRITE_FIRMWARE,	/* with the word given */
 	FORGE_COMPLETION,	/* of the job given, and wait */
 	FORGE_FAILURE,

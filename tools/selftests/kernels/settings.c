@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Fails unless this processor and the coprocessor are set up as the vendor's firmware has them.
- * With args[0], it then leaves ReLU and accumulation in L1 on.
+ * The data cache must be off if args[1] says so. With args[0], it then leaves ReLU and
+ * accumulation in L1 on.
  */
 /* Processors: brisc ncrisc trisc0 trisc1 trisc2 */
 #include <ftt/tensix.h>
 
 #define NO_PREDICTION	(1 << 1)
+#define NO_DATA_CACHE	(1 << 3)
 #define NO_FUSION	(1 << 18)
 
 #define WORD_RELU	2
@@ -23,7 +25,8 @@ u32 entry(const u32 *args)
 	u32 csr;
 
 	asm volatile("csrr %0, %1" : "=r"(csr) : "i"(FTT_CSR_CONFIG));
-	if ((csr & (NO_PREDICTION | NO_FUSION)) != NO_FUSION)
+	if ((csr & (NO_PREDICTION | NO_DATA_CACHE | NO_FUSION)) !=
+	    (NO_FUSION | (args[1] ? NO_DATA_CACHE : 0)))
 		return WRONG_CSR;
 	if (FTT_PROCESSOR != FTT_TRISC2)
 		return 0;

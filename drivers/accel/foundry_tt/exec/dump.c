@@ -11,7 +11,7 @@
 #define OP_INDEX	GENMASK(FTT_OP_TYPE_SHIFT - 1, 0)
 #define WAIT_KIND	GENMASK(FTT_WAIT_DETAIL_SHIFT - 1, 0)
 
-static_assert((int)DRM_FTT_DUMP_DRAINING == FTT_STATE_DRAINING &&
+static_assert((int)DRM_FTT_DUMP_TRAPPED == FTT_STATE_TRAPPED &&
 	      (int)DRM_FTT_DUMP_WAIT_PROCESSOR == FTT_WAIT_PROCESSOR);
 
 static size_t dump_bytes(const struct ftt_partition *part)
@@ -84,7 +84,7 @@ static u32 suspicion(u32 state)
 {
 	static const u8 ranks[] = {
 		[FTT_STATE_STOPPED] = 1, [FTT_STATE_DRAINING] = 2, [FTT_STATE_RUNNING] = 3,
-		[FTT_STATE_FAILED] = 4, [FTT_STATE_OVERFLOW] = 5,
+		[FTT_STATE_FAILED] = 4, [FTT_STATE_TRAPPED] = 4, [FTT_STATE_OVERFLOW] = 5,
 	};
 
 	return state < ARRAY_SIZE(ranks) ? ranks[state] : ranks[FTT_STATE_RUNNING];
@@ -111,13 +111,16 @@ u32 ftt_dump_blame(const struct ftt_dump *dump, struct drm_ftt_fault *fault)
 			fault->op = le32_to_cpu(dump->cores[i].op);
 			fault->core = i;
 			fault->processor = p;
-			fault->code = state == FTT_STATE_FAILED ? le32_to_cpu(processor->code) : 0;
+			fault->code = state == FTT_STATE_FAILED || state == FTT_STATE_TRAPPED ?
+				      le32_to_cpu(processor->code) : 0;
 		}
 	}
 	if (fault->op >= DRM_FTT_MAX_OPS)
 		fault->op = DRM_FTT_NO_OP;
 	if (state == FTT_STATE_FAILED)
 		fault->cause = DRM_FTT_CAUSE_KERNEL;
+	else if (state == FTT_STATE_TRAPPED)
+		fault->cause = DRM_FTT_CAUSE_TRAP;
 	else if (state == FTT_STATE_OVERFLOW)
 		fault->cause = DRM_FTT_CAUSE_STACK;
 	else if (fault->cause == DRM_FTT_CAUSE_KERNEL)

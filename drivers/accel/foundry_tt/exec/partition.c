@@ -84,14 +84,13 @@ static void partition_quarantine(struct ftt_partition *part, u32 core)
 /**
  * ftt_partition_boot() - Boot the cores, and quarantine those that fail their health check.
  * @part: The partition, whose cores are held in reset.
- * @after_fault: Their coprocessors may be blocked.
  *
  * Return: Zero, -EAGAIN if any was quarantined, or -EIO if the chip does not answer.
  */
-int ftt_partition_boot(struct ftt_partition *part, bool after_fault)
+int ftt_partition_boot(struct ftt_partition *part)
 {
 	struct ftt_hw *hw = &part->fdev->hw;
-	struct ftt_boot_info info = { part->reports.bus, after_fault };
+	struct ftt_boot_info info = { part->reports.bus, ftt_cautious };
 	int err = 0;
 
 	/* Far from zero and all ones, which is what idle or dead hardware gives. */
@@ -150,7 +149,7 @@ static int partition_start(struct ftt_partition *part, struct ftt_reason *why)
 	err = ftt_clock_raise(hw, why);
 	if (err)
 		return ftt_arc_alive(hw) ? err : -ENOLINK;
-	err = ftt_partition_boot(part, false);
+	err = ftt_partition_boot(part);
 	if (err) {
 		if (err == -EIO || ftt_cores_hold(hw, &part->rect))
 			err = -ENOLINK;

@@ -61,7 +61,7 @@ void ftt_partition_put(struct ftt_partition *part);
 
 /* For the recovery ladder, with reset_lock read. */
 int ftt_partition_await(struct ftt_partition *part, u32 reports, u32 timeout_ms);
-int ftt_partition_boot(struct ftt_partition *part, bool after_fault);
+int ftt_partition_boot(struct ftt_partition *part);
 
 /* Its last step, without that lock. */
 void ftt_partition_release_cores(struct ftt_partition *part);

@@ -43,6 +43,9 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 		return ftt_op_explain(part->fault_op_type, fault->code, err, why) ?:
 		       ftt_refuse(why, err, "the kernel on core %u, %s, returned %u (%#x)",
 				  fault->core, processor, fault->code, fault->code);
+	case DRM_FTT_CAUSE_TRAP:
+		return ftt_refuse(why, err, "the kernel on core %u, %s, trapped at address %#x",
+				  fault->core, processor, fault->code);
 	case DRM_FTT_CAUSE_STACK:
 		return ftt_refuse(why, err, "the kernel on core %u, %s, overflowed its stack",
 				  fault->core, processor);
@@ -87,7 +90,7 @@ static bool recover_stop_cores(struct ftt_partition *part)
 		if (!ftt_arc_alive(hw))
 			return false;
 		recover_ask_to_stop(part);
-		if (ftt_cores_hold(hw, &part->rect) || ftt_partition_boot(part, true) == -EIO)
+		if (ftt_cores_hold(hw, &part->rect) || ftt_partition_boot(part) == -EIO)
 			return false;
 	}
 	return !ftt_cores_hold(hw, &part->rect);
@@ -99,6 +102,7 @@ static void recover_announce(struct ftt_partition *part)
 	static const enum foundry_tt_cause causes[] = {
 		[DRM_FTT_CAUSE_TIMEOUT] = FOUNDRY_TT_CAUSE_TIMEOUT,
 		[DRM_FTT_CAUSE_KERNEL] = FOUNDRY_TT_CAUSE_KERNEL,
+		[DRM_FTT_CAUSE_TRAP] = FOUNDRY_TT_CAUSE_KERNEL,
 		[DRM_FTT_CAUSE_STACK] = FOUNDRY_TT_CAUSE_STACK,
 		[DRM_FTT_CAUSE_PROTOCOL] = FOUNDRY_TT_CAUSE_PROTOCOL,
 		[DRM_FTT_CAUSE_RESET] = FOUNDRY_TT_CAUSE_RESET,
