@@ -3,10 +3,8 @@
 #ifndef FTT_LOG_H
 #define FTT_LOG_H
 
-#define ftt_printf_like	__attribute__((__format__(printf, 1, 2)))
-
-ftt_printf_like void ftt_printf_small(const char *format, ...);
-ftt_printf_like void ftt_printf_full(const char *format, ...);
+__attribute__((__format__(printf, 1, 2))) void ftt_printf_small(const char *format, ...);
+__attribute__((__format__(printf, 1, 2))) void ftt_printf_full(const char *format, ...);
 void ftt_printf_refused(void)
 	__attribute__((__error__("ftt_printf() has no %n, long doubles or wide characters")));
 
@@ -21,7 +19,7 @@ void ftt_printf_refused(void)
  * Constant formats with only %c, %s, %d, %u, %x and %p, each with an optional zero and width,
  * cost 0.9 KiB of the slab. Any other brings in 3.8 KiB.
  */
-ftt_printf_like void ftt_printf(const char *format, ...);
+__attribute__((__format__(printf, 1, 2))) void ftt_printf(const char *format, ...);
 
 #if defined(__OPTIMIZE__) && !defined(FTT_PRINTF_OUT_OF_LINE)
 #define ftt_folded	extern inline __attribute__((__gnu_inline__, __always_inline__))
