@@ -100,7 +100,7 @@ enum drm_ftt_processor {
  * @DRM_FTT_QUERY_DEVICE: A &struct drm_ftt_device_info.
  * @DRM_FTT_QUERY_BANK: A &struct drm_ftt_bank_info for bank ``index``.
  * @DRM_FTT_QUERY_PING: Like @DRM_FTT_QUERY_DEVICE, which tells only what the driver already
- *	knows, but first asks the card for a sign of life. That takes a second at most.
+ *	knows, but first asks the card for a sign of life. At worst that takes two seconds.
  */
 enum drm_ftt_query_type {
 	DRM_FTT_QUERY_DEVICE,
