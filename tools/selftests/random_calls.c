@@ -7,7 +7,7 @@
 #define MOST_CORES	8
 #define MOST_BYTES	(24 * KIB)
 #define MOST_TIMEOUT_MS	10
-#define MOST_NAP_US	4000
+#define MOST_NAP_US	20000
 /* After making a buffer on the card, a client spends up to this many calls on its first uses. */
 #define RUSH_CALLS	8
 
@@ -137,6 +137,17 @@ static void cancel_latest(void)
 			destroy_group(&self.groups[i]);
 }
 
+static void open_gate(void)
+{
+	for (struct job *job = model.jobs; job < model.jobs + model.nr_jobs; job++) {
+		if (job->gated && !job->group->destroyed) {
+			job->gated = false;
+			job->group->culprit.gate->open = true;
+			return;
+		}
+	}
+}
+
 /* Reads a range that no unfinished job touches, and compares it with the model. */
 static void check_range(struct group *reader, struct range range)
 {
@@ -225,11 +236,20 @@ static void make_buffer(void)
 	replace_buffer(random_in(1, MOST_BYTES >> random_in(0, 6)), *ANY(placements));
 }
 
-/* One that a free core starts to zero. Only the model is fast enough for that. */
+/*
+ * One that a free core starts to zero, which only the model is fast enough for. A group can
+ * overtake that core only if it is ready to run, and only within one bank.
+ */
 static void make_large_buffer(void)
 {
+	for (u32 i = 0; i < MAX_GROUPS; i++) {
+		open_gate();
+		if (self.groups[i] && is_doomed(self.groups[i]))
+			destroy_group(&self.groups[i]);
+		make_group();
+	}
 	replace_buffer(have(NEEDS_MODEL) ? BACKGROUND_BYTES : MIB,
-		       one_in(4) ? DRM_FTT_PLACE_DRAM : DRM_FTT_PLACE_INTERLEAVED);
+		       one_in(8) ? DRM_FTT_PLACE_INTERLEAVED : DRM_FTT_PLACE_DRAM);
 	self.rush = RUSH_CALLS;
 	usleep(random_in(0, MOST_NAP_US));
 }
@@ -367,17 +387,6 @@ static void close_gate(void)
 		       60 * PATIENT_MS);
 }
 
-static void open_gate(void)
-{
-	for (struct job *job = model.jobs; job < model.jobs + model.nr_jobs; job++) {
-		if (job->gated && !job->group->destroyed) {
-			job->gated = false;
-			job->group->culprit.gate->open = true;
-			return;
-		}
-	}
-}
-
 static void time_out(void)
 {
 	struct job job = { *ANY_USED(self.groups), .kind = HANGS };
@@ -475,7 +484,7 @@ static const struct call {
 	CALL(make_list, 8, 1),
 	CALL(submit_moves, 50, 14),
 	CALL(submit_list, 16, 0),
-	CALL(close_gate, 10, 2),
+	CALL(close_gate, 10, 1),
 	CALL(open_gate, 8, 0),
 	CALL(time_out, 3, 0),
 	CALL(return_error, 2, 0),
