@@ -33,7 +33,7 @@
 #define FTT_L1_PROGRAM		0x3000	/* describes what the slabs hold */
 #define FTT_L1_FIRMWARE		0x4000
 
-/* Never overwritten, so that a core can always boot again. */
+/* Written by the driver at each boot, and by nothing after it. */
 #define FTT_L1_STAGING		0x9f80	/* firmware .data; also the lowest legal arena floor */
 #define FTT_L1_GROUP		0x13f00	/* the group's shape and the bank tables */
 

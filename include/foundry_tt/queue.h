@@ -63,11 +63,12 @@ struct ftt_command {
 	u16 processors;		/* a bit for each that runs */
 	u32 op;			/* for the mailbox */
 	u32 program_id;
+	/* Each of these five is the L1 address of something that follows the command, or zero. */
 	u16 programs;		/* a struct ftt_switch, unless the launch before had this program */
-	u16 cbs;		/* that, this and the next three are L1 addresses */
-	u16 semaphores;
-	u16 log;
-	u16 args[FTT_PROCESSORS];
+	u16 cbs;		/* the states of the circular buffers */
+	u16 semaphores;		/* the barrier's semaphores, and then the op's own */
+	u16 log;		/* the struct ftt_buffer that kernels print to */
+	u16 args[FTT_PROCESSORS];	/* each processor's arguments */
 	u8 nr_args[FTT_PROCESSORS];
 	u8 nr_cbs;
 	u8 reserved[12];

@@ -8,14 +8,14 @@
 #include "lib/op.h"
 #include "lib/place.h"
 
-static u32 new_id(void)
+static u32 code_new_id(void)
 {
 	static atomic_t last;
 
 	return atomic_inc_return(&last) ?: atomic_inc_return(&last);
 }
 
-static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u32 slab)
+static void code_describe_image(struct ftt_image_info *image, const struct ftt_elf *elf, u32 slab)
 {
 	u32 reload_start = U32_MAX, reload_end = 0;
 
@@ -46,7 +46,7 @@ static void describe(struct ftt_image_info *image, const struct ftt_elf *elf, u3
 }
 
 /* Moves what there is into memory of @bytes. */
-static int grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
+static int code_grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
 {
 	struct ftt_dma *dma = kzalloc(sizeof(*dma), GFP_KERNEL_ACCOUNT);
 	int err = dma ? ftt_dma_alloc(dma, hw, bytes) : -ENOMEM;
@@ -83,7 +83,7 @@ int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 	err = ftt_place_kernel(elf, processor, why);
 	if (err)
 		return err;
-	err = grow(code, hw, offset + elf->load_end - slab);
+	err = code_grow(code, hw, offset + elf->load_end - slab);
 	if (err)
 		return err;
 	for (u32 i = 0; i < elf->count; i++)
@@ -93,10 +93,10 @@ int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 
 	image->offset = offset;
 	image->bytes = elf->load_end - slab;
-	describe(image, elf, slab);
+	code_describe_image(image, elf, slab);
 	code->info.reloads |= image->reload_bytes;
 	memcpy(code->dma->cpu, &code->info, sizeof(code->info));
-	code->id = code->id ?: new_id();
+	code->id = code->id ?: code_new_id();
 	code->processors |= BIT(processor);
 	return 0;
 }

@@ -13,7 +13,7 @@
  * @cache: Where its chunks come from.
  * @charge: What they are added to, or NULL for the few that the driver needs itself.
  * @shape: The partition that it is for.
- * @chunks: In order.
+ * @chunks: Its chunks, in the order in which they run.
  * @slot: What a ring slot says to run it.
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
  * @used: That length. It is not read back, since the card can write a chunk.
@@ -51,15 +51,15 @@ struct ftt_bound_op {
 /**
  * struct ftt_run - A RUN, with its handles resolved.
  * @program: What runs.
- * @semaphores: How many.
+ * @semaphores: How many semaphores each core has.
  * @nr_cbs: How many circular buffers.
- * @cbs: Their sizes.
+ * @cbs: The sizes of the circular buffers.
  * @nr_args: How many arguments each processor has.
  * @args: Their words; for a buffer, its index in @buffers.
  * @is_buffer: A bit for each that is one.
  * @nr_buffers: How many buffers there are.
  * @has_log: The last of them is the log.
- * @buffers: The places.
+ * @buffers: Where each buffer argument lies.
  */
 struct ftt_run {
 	const struct ftt_code *program;

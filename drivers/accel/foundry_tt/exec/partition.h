@@ -17,7 +17,7 @@
  * @fdev: The card.
  * @link: In the card's list until it has ended.
  * @rect: Its cores.
- * @borrowed: They are only borrowed from the pool.
+ * @borrowed: Its cores are only borrowed from the pool.
  * @shape: Its cores and their L1, for planning.
  * @epoch: The card's when they booted.
  * @owner: Whose it is.

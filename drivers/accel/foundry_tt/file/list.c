@@ -58,7 +58,7 @@ static int list_hold(struct builder *b, struct xarray *held, u32 handle, void *o
 	       xa_insert(held, handle, object, GFP_KERNEL_ACCOUNT);
 }
 
-static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
+static struct ftt_bo *list_hold_buffer(struct builder *b, u32 handle)
 {
 	struct ftt_bo *bo = xa_load(&b->list->buffers, handle);
 
@@ -81,7 +81,7 @@ static struct ftt_bo *hold_buffer(struct builder *b, u32 handle)
 	return bo;
 }
 
-static struct ftt_program *hold_program(struct builder *b, u32 handle)
+static struct ftt_program *list_hold_program(struct builder *b, u32 handle)
 {
 	struct ftt_program *program = xa_load(&b->list->programs, handle);
 
@@ -95,8 +95,8 @@ static struct ftt_program *hold_program(struct builder *b, u32 handle)
 }
 
 /* The place means something only once the operand has passed its check against the extent. */
-static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
-		   struct ftt_extent *extent, struct ftt_buffer *place)
+static int list_resolve(struct builder *b, const struct drm_ftt_operand *operand,
+			struct ftt_extent *extent, struct ftt_buffer *place)
 {
 	struct ftt_bo *bo;
 
@@ -104,7 +104,7 @@ static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
 	*place = (struct ftt_buffer){};
 	if (!operand->buffer)
 		return 0;
-	bo = hold_buffer(b, operand->buffer);
+	bo = list_hold_buffer(b, operand->buffer);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
 	*extent = (struct ftt_extent){ bo, 0, bo->place.bytes, bo->group };
@@ -124,14 +124,14 @@ static int resolve(struct builder *b, const struct drm_ftt_operand *operand,
 	return 0;
 }
 
-static int add_arg(struct builder *b, const struct drm_ftt_arg *arg)
+static int list_add_arg(struct builder *b, const struct drm_ftt_arg *arg)
 {
 	struct ftt_run *run = b->run;
 	u32 value = arg->value;
 	struct ftt_extent extent;
 	int err;
 
-	err = resolve(b, &arg->operand, &extent, &run->buffers[run->nr_buffers]) ?:
+	err = list_resolve(b, &arg->operand, &extent, &run->buffers[run->nr_buffers]) ?:
 	      ftt_arg_check(arg, &extent, ftt_partition_cores(b->part), b->why);
 	if (err)
 		return err;
@@ -156,15 +156,15 @@ static int add_arg(struct builder *b, const struct drm_ftt_arg *arg)
 	return 0;
 }
 
-static int add_run(struct builder *b, const struct drm_ftt_op *op)
+static int list_add_run(struct builder *b, const struct drm_ftt_op *op)
 {
-	struct ftt_program *program = hold_program(b, op->program);
+	struct ftt_program *program = list_hold_program(b, op->program);
 	struct ftt_extent extent;
 	struct ftt_buffer log;
 	struct ftt_run *run;
 	int err;
 
-	err = PTR_ERR_OR_ZERO(program) ?: resolve(b, &op->out, &extent, &log) ?:
+	err = PTR_ERR_OR_ZERO(program) ?: list_resolve(b, &op->out, &extent, &log) ?:
 	      ftt_log_check(&op->out, &extent, ftt_partition_cores(b->part), b->why) ?:
 	      ftt_array_check(&op->args, "args", 0, FTT_PROCESSORS * DRM_FTT_MAX_ARGS, b->why) ?:
 	      ftt_array_check(&op->cbs, "cbs", 0, DRM_FTT_MAX_CBS, b->why);
@@ -184,7 +184,7 @@ static int add_run(struct builder *b, const struct drm_ftt_op *op)
 		struct drm_ftt_arg arg;
 
 		err = ftt_array_read(&op->args, "args", i, &arg, sizeof(arg), b->why) ?:
-		      add_arg(b, &arg);
+		      list_add_arg(b, &arg);
 	}
 	run->has_log = op->out.buffer;
 	if (run->has_log)
@@ -192,7 +192,7 @@ static int add_run(struct builder *b, const struct drm_ftt_op *op)
 	return err ?: ftt_commands_add_run(&b->list->commands, run, b->why);
 }
 
-static int add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
+static int list_add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
 {
 	struct ftt_extent extents[FTT_OPERANDS];
 	struct ftt_op *op = &b->bound->op;
@@ -201,15 +201,15 @@ static int add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
 
 	err = ftt_op_copy_in(op, &given, ops, index, b->why);
 	if (!err && op->type == DRM_FTT_OP_RUN)
-		return add_run(b, &given);
+		return list_add_run(b, &given);
 	for (u32 i = 0; !err && i < FTT_OPERANDS; i++)
 		if (op->bytes[i])
-			err = resolve(b, &op->tensor[i].at, &extents[i], &b->bound->places[i]);
+			err = list_resolve(b, &op->tensor[i].at, &extents[i], &b->bound->places[i]);
 	return err ?: ftt_op_check_extents(op, extents, ftt_partition_cores(b->part), b->why) ?:
 	       ftt_commands_add_op(&b->list->commands, &b->client->fdev->ops, b->bound, b->why);
 }
 
-static int find_dirty(struct ftt_list *list, u32 nr_buffers)
+static int list_find_dirty(struct ftt_list *list, u32 nr_buffers)
 {
 	unsigned long handle;
 	struct ftt_bo *bo;
@@ -226,7 +226,7 @@ static int find_dirty(struct ftt_list *list, u32 nr_buffers)
 	return 0;
 }
 
-static int build(struct builder *b, const struct drm_ftt_array *ops)
+static int list_build(struct builder *b, const struct drm_ftt_array *ops)
 {
 	int err = 0;
 
@@ -234,14 +234,14 @@ static int build(struct builder *b, const struct drm_ftt_array *ops)
 	if (!b->bound)
 		return -ENOMEM;
 	for (u32 i = 0; !err && i < ops->count; i++) {
-		err = fatal_signal_pending(current) ? -EINTR : add_op(b, ops, i);
+		err = fatal_signal_pending(current) ? -EINTR : list_add_op(b, ops, i);
 		if (err)
 			b->why->op = i;
 		cond_resched();
 	}
 	kfree(b->bound);
 	kfree(b->run);
-	return err ?: find_dirty(b->list, b->nr_buffers);
+	return err ?: list_find_dirty(b->list, b->nr_buffers);
 }
 
 /**
@@ -276,7 +276,7 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 	xa_init_flags(&list->buffers, XA_FLAGS_ACCOUNT);
 	xa_init_flags(&list->programs, XA_FLAGS_ACCOUNT);
 
-	err = build(&(struct builder){ client, list, group->part, .why = why }, ops);
+	err = list_build(&(struct builder){ client, list, group->part, .why = why }, ops);
 	if (!err)
 		return list;
 	ftt_object_put(&list->object);

@@ -47,24 +47,46 @@ static int cover_compare(const void *a, const void *b)
 	return (first->start > second->start) - (first->start < second->start);
 }
 
+static struct cover span_cover(const struct ftt_span *span, unsigned long index)
+{
+	u64 page = PFN_PHYS(page_to_pfn(span_pages(span)[index]));
+	u64 from = offset_in_page(span_start(span)), left = from + span->bytes - PFN_PHYS(index);
+
+	return (struct cover){ index ? page : page + from, page + min_t(u64, left, PAGE_SIZE) };
+}
+
 /* Returns a span's covers in the order of their addresses, for kvfree(); or NULL. */
 static struct cover *span_covers(const struct ftt_span *span)
 {
-	u64 from = offset_in_page(span_start(span)), left = span->bytes;
 	unsigned long count = span_count(span);
 	struct cover *covers = kvmalloc_array(count, sizeof(*covers), GFP_KERNEL_ACCOUNT);
 
 	if (!covers)
 		return NULL;
-	for (unsigned long i = 0; i < count; i++, from = 0) {
-		u64 bytes = min_t(u64, left, PAGE_SIZE - from);
-
-		covers[i].start = PFN_PHYS(page_to_pfn(span_pages(span)[i])) + from;
-		covers[i].end = covers[i].start + bytes;
-		left -= bytes;
-	}
+	for (unsigned long i = 0; i < count; i++)
+		covers[i] = span_cover(span, i);
 	sort(covers, count, sizeof(*covers), cover_compare, NULL);
 	return covers;
+}
+
+/* Whether a cover has a byte in common with any of some sorted ones. */
+static bool cover_meets(struct cover cover, const struct cover *sorted, unsigned long count)
+{
+	unsigned long first = 0, end = count;
+
+	/* Finds the first that is in the same page or a later one. */
+	while (first < end) {
+		unsigned long middle = first + (end - first) / 2;
+
+		if (PFN_DOWN(sorted[middle].start) < PFN_DOWN(cover.start))
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	for (; first < count && sorted[first].start < cover.end; first++)
+		if (sorted[first].end > cover.start)
+			return true;
+	return false;
 }
 
 static int span_compare_with_itself(const struct ftt_span *span)
@@ -98,8 +120,7 @@ static bool spans_are_same(const struct ftt_span *a, const struct ftt_span *b)
  */
 int ftt_pages_compare(const struct ftt_span *a, const struct ftt_span *b)
 {
-	struct cover *covers_a __free(kvfree) = NULL;
-	struct cover *covers_b __free(kvfree) = NULL;
+	struct cover *covers __free(kvfree) = NULL;
 
 	if (!b)
 		return span_compare_with_itself(a);
@@ -112,17 +133,16 @@ int ftt_pages_compare(const struct ftt_span *a, const struct ftt_span *b)
 	if (!span_buffer(a)->mm && !span_buffer(b)->mm)
 		return FTT_APART;
 
-	covers_a = span_covers(a);
-	covers_b = span_covers(b);
-	if (!covers_a || !covers_b)
+	/* Only the smaller is sorted: the other may be a whole file of weights. */
+	if (a->bytes > b->bytes)
+		swap(a, b);
+	covers = span_covers(a);
+	if (!covers)
 		return -ENOMEM;
-	for (unsigned long i = 0, j = 0; i < span_count(a) && j < span_count(b);) {
-		if (covers_a[i].end <= covers_b[j].start)
-			i++;
-		else if (covers_b[j].end <= covers_a[i].start)
-			j++;
-		else
+	for (unsigned long i = 0; i < span_count(b); i++) {
+		if (cover_meets(span_cover(b, i), covers, span_count(a)))
 			return FTT_OVERLAP;
+		cond_resched();
 	}
 	return FTT_APART;
 }
