@@ -359,11 +359,11 @@ static void submit_list(void)
 		submit((struct job){ list->group, .moves = list->moves }, list->handle, NO_ARGS, 0);
 }
 
-static void submit_misdeed(struct job job, enum misdeed misdeed, u32 timeout_ms)
+static void submit_misdeed(struct job job, enum misdeed deed, u32 timeout_ms)
 {
 	const struct drm_ftt_cb cbs[AWAITED_CB + 1] = { [0 ... AWAITED_CB] = { 2 * KIB, 1 } };
 	struct drm_ftt_arg args[] = {
-		tt_arg(ON(BRISC), misdeed), tt_arg(ON_ALL & ~ON(BRISC), BEHAVE), tt_arg(ON_ALL, 0),
+		tt_arg(ON(BRISC), deed), tt_arg(ON_ALL & ~ON(BRISC), BEHAVE), tt_arg(ON_ALL, 0),
 		tt_arg_buffer(ON(BRISC), tt_at(&job.group->culprit.page, 0)),
 	};
 	struct drm_ftt_op op = tt_op_run(self.misbehave, TT_ARRAY(args, ARRAY_SIZE(args)));
