@@ -6,8 +6,8 @@
 #include "hw/noc.h"
 #include "lib/place.h"
 
-#define FIRMWARE	FTT_FIRMWARE_DIR FTT_FIRMWARE
-MODULE_FIRMWARE(FIRMWARE);
+static const char firmware_name[] = FTT_FIRMWARE_DIR FTT_FIRMWARE;
+MODULE_FIRMWARE(FTT_FIRMWARE_DIR FTT_FIRMWARE);
 
 /* jal zero, target; at address 0, for a target that is a multiple of 4 KiB. */
 #define JUMP(target)	((target) | 0x6f)
@@ -65,12 +65,13 @@ int ftt_firmware_image(struct ftt_hw *hw, const char *program, u32 processor, st
 	snprintf(name, sizeof(name), ".%s.%s", program, ftt_processor_name(processor));
 	err = ftt_elf_section(hw->firmware->data, hw->firmware->size, name, &data, &bytes, &inner) ?:
 	      ftt_elf_parse(elf, data, bytes, &inner);
-	return err ? ftt_refuse(why, err, "%s, section %s: %s", FIRMWARE, name, inner.text) : 0;
+	return err ? ftt_refuse(why, err, "%s, section %s: %s", firmware_name, name,
+				inner.text) : 0;
 }
 
 int ftt_firmware_load(struct ftt_hw *hw, struct ftt_reason *why)
 {
-	return ftt_firmware_request(hw, FIRMWARE, &hw->firmware, &hw->elf, why) ?:
+	return ftt_firmware_request(hw, firmware_name, &hw->firmware, &hw->elf, why) ?:
 	       ftt_place_firmware(&hw->elf, why);
 }
 
