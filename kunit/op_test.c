@@ -167,7 +167,7 @@ TEST_ROWS(check)
 	VIEW(layout, format, buffer, 0, { 33, 33, 1, 1 }, { __VA_ARGS__ })
 #define BF16(buffer, ...)	VIEW(TILES, BF16, buffer, 0, { __VA_ARGS__ }, { 0, 0, TILE })
 #define INDICES(format, count)	VIEW(ROWS, format, Z, 0, { count, 1, 1, 1 }, { 8 })
-#define WITH(kind, ...)		DRM_FTT_OP_##kind, { __VA_ARGS__ }
+#define WITH(kind, ...)		.type = DRM_FTT_OP_##kind, { __VA_ARGS__ }
 
 static const struct {
 	const char *name;

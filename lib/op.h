@@ -151,7 +151,7 @@ static inline u32 ftt_tiles(u32 elements)
 }
 
 /* tensor.c */
-#define FTT_SIZES(...)	((const u32[DRM_FTT_DIMS]){ __VA_ARGS__ })
+#define FTT_SIZES(...)	((const u32[DRM_FTT_DIMS]) { __VA_ARGS__ })
 
 int ftt_op_check(struct ftt_op *op, struct ftt_reason *why);
 int ftt_check_shape(const struct ftt_op *op, u32 operand, const u32 size[DRM_FTT_DIMS],

@@ -33,7 +33,7 @@
 #define BIT(n)			(1UL << (n))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 #define GENMASK(h, l)		((~0UL << (l)) & (BIT(h) | (BIT(h) - 1)))
-#define array_index_nospec(index, size) (index)
+#define array_index_nospec(index, size) ((void)(size), (index))
 #define check_add_overflow	__builtin_add_overflow
 #define check_mul_overflow	__builtin_mul_overflow
 #define div_u64(n, d)		((u64)(n) / (u32)(d))

@@ -4,7 +4,7 @@
 
 #undef assert
 #ifdef NDEBUG
-#define assert(condition)	((void)0)
+#define assert(...)		((void)0)
 #else
 #define assert(condition)	((condition) ? (void)0 : __builtin_trap())
 #endif

@@ -158,7 +158,7 @@ ftt_inline u32 screen_bad_columns(u32 sums, u32 columns)
 		if (__builtin_expect(changed, 0))
 			bad |= ((changed << 16 ? 1 : 0) | (changed >> 16 ? 2 : 0)) << column;
 	}
-	return bad & UINT32_MAX >> (FTT_TILE_DIM - columns);
+	return bad & (UINT32_MAX >> (FTT_TILE_DIM - columns));
 }
 
 #endif

@@ -8,7 +8,7 @@
 #define FORMAT(name)	DRM_FTT_FORMAT_##name
 #define ROWS		DRM_FTT_LAYOUT_ROWS
 #define TILES		DRM_FTT_LAYOUT_TILES
-#define SIZES(...)	((const u32[DRM_FTT_DIMS]){ __VA_ARGS__ })
+#define SIZES(...)	((const u32[DRM_FTT_DIMS]) { __VA_ARGS__ })
 
 enum { OUT, IN, INDICES };
 

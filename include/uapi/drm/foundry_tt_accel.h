@@ -565,6 +565,7 @@ struct drm_ftt_op {
 	__u32 program;
 	__u32 semaphores;
 	__u32 pad;
+
 	__extension__ union {
 		struct drm_ftt_array args;
 		struct drm_ftt_array tensors;

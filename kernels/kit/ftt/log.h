@@ -5,8 +5,8 @@
 
 __attribute__((__format__(printf, 1, 2))) void ftt_printf_small(const char *format, ...);
 __attribute__((__format__(printf, 1, 2))) void ftt_printf_full(const char *format, ...);
-void ftt_printf_refused(void)
-	__attribute__((__error__("ftt_printf() has no %n, long doubles or wide characters")));
+__attribute__((__error__("ftt_printf() has no %n, long doubles or wide characters")))
+void ftt_printf_refused(void);
 
 /**
  * ftt_printf() - Add to this processor's log, which ``ftt run`` prints.
@@ -43,7 +43,7 @@ ftt_folded const char *ftt_format_step(int *needs, const char *at)
 	return letter + (*letter != 0);
 }
 
-#define FTT_4_TIMES(statement) statement; statement; statement; statement
+#define FTT_4_TIMES(statement) do { statement; statement; statement; statement; } while (0)
 
 ftt_folded void ftt_printf(const char *format, ...)
 {

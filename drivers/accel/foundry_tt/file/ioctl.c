@@ -138,11 +138,11 @@ static int function##_entry(struct drm_device *drm, void *data, struct drm_file 
 	type *args = data;								\
 	int err;									\
 											\
-	do										\
+	do {										\
 		err = ioctl_enter(client, needs, &why) ?: function(client, args, &why);	\
-	while (err == -ESTALE);								\
+	} while (err == -ESTALE);							\
 	if (err)									\
-		ioctl_explain(drm, args->error, err, &why);					\
+		ioctl_explain(drm, args->error, err, &why);				\
 	return err;									\
 }
 
