@@ -10,6 +10,9 @@
  */
 #include <ftt/exact.h>
 
+/* Vector instructions need constants folded. A kernel that uses none still builds with -O0. */
+#ifdef __OPTIMIZE__
+
 #define TILE_DATUMS	(FTT_TILE_DIM * FTT_TILE_DIM)
 #define MOVED_ROWS	8
 #define THIN_PLACES(rows) ((((rows) - 1) & FTT_PLACE_ROWS) | FTT_PLACE_QUARTERS)
@@ -297,3 +300,5 @@ void ftt_exact_close(const struct ftt_exact *exact)
 		tt_configure(TT_CFG_PACK_SECTIONS, 0, TT_PACKER);
 	}
 }
+
+#endif

@@ -11,6 +11,18 @@ static void transfer(u32 control, u32 id, u32 coord, u32 remote, u32 local, u32 
 			       ftt_min(bytes - at, FTT_NIU_MAX_BYTES));
 }
 
+/* One copy of the wait, which is seldom needed, keeps the images that use it small. */
+static __attribute__((__noinline__, __cold__)) void await_id(u32 id)
+{
+	ftt_noc_wait(id);
+}
+
+ftt_inline void finish_id(u32 id)
+{
+	if (!ftt_noc_done(id))
+		await_id(id);
+}
+
 void ftt_noc_read(u32 coord, u32 from, u32 to, u32 bytes)
 {
 	transfer(FTT_NOC_READ, FTT_ID_READ, coord, from, to, bytes);
@@ -26,7 +38,7 @@ void ftt_noc_store(u32 coord, u64 to, u32 value)
 {
 	volatile u32 *source = &ftt_self->noc_word[(u32)to / 4 % 4];
 
-	ftt_noc_wait(FTT_ID_SIGNAL);
+	finish_id(FTT_ID_SIGNAL);
 	*source = value;
 	ftt_core->storing[FTT_NOC] = true;
 	ftt_flush_stores();
@@ -61,10 +73,9 @@ void ftt_multicast_open(struct ftt_multicaster *mc, u32 column, u32 row, u32 wid
 static void finish_writes(struct ftt_multicaster *mc)
 {
 	ftt_multicast_wait(mc);
-	if (!ftt_noc_done(FTT_ID_WRITE))
-		ftt_write_wait();
+	finish_id(FTT_ID_WRITE);
 	if (ftt_core->storing[FTT_NOC]) {
-		ftt_noc_wait(FTT_ID_SIGNAL);
+		await_id(FTT_ID_SIGNAL);
 		ftt_core->storing[FTT_NOC] = false;
 	}
 }
