@@ -565,12 +565,17 @@ struct drm_ftt_op {
 	__u32 program;
 	__u32 semaphores;
 	__u32 pad;
-
-	__extension__ union {
+	/* private: anonymous unions are not C99 */
+	__extension__
+	/* public: */
+	union {
 		struct drm_ftt_array args;
 		struct drm_ftt_array tensors;
 	};
-	__extension__ union {
+	/* private: anonymous unions are not C99 */
+	__extension__
+	/* public: */
+	union {
 		struct drm_ftt_array cbs;
 		struct drm_ftt_array params;
 	};
