@@ -7,12 +7,6 @@
  */
 #include "coproc.h"
 
-#ifdef __x86_64__
-#define VECTORISED __attribute__((__target_clones__("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
-
 #define GROUP			8
 #define BLOCK_DATUMS		(BLOCK_ROWS * COLUMNS)
 #define HIDDEN_BIT		BIT(FLOAT_FRACTION_BITS)
@@ -223,71 +217,88 @@ VECTORISED void arith_mvmul(u32 dst[][COLUMNS], const struct src_bank *a_bank, u
 				      sum[1][i], exponent[1][i] - bias);
 }
 
-static u32 significand_of(u32 value)
+static __always_inline u32 significand_of(u32 value)
 {
-	return value & FLOAT_EXPONENT ? (value & FLOAT_FRACTION) | HIDDEN_BIT : 0;
+	return choose(value & FLOAT_EXPONENT, (value & FLOAT_FRACTION) | HIDDEN_BIT, 0);
 }
 
 /* Lost bits stick to the last place, unless nothing else is left. */
-static u32 shift_sticky(u64 value, u32 distance)
+static __always_inline u32 shift_sticky(u32 value, s32 distance)
 {
-	u64 kept = distance < 64 ? value >> distance : 0;
+	u32 kept = value >> MIN(distance, ALL_OUT);
 
-	return kept ? kept | (kept << distance != value) : 0;
+	return kept | ((kept != 0) & (kept << MIN(distance, ALL_OUT) != value));
 }
 
-/* Some operand is infinite or NaN, or the product overflows by its exponents alone. */
-static u32 multiply_add_special(u32 a, u32 b, u32 c)
+/* A product of significands, with three guard bits and a sticky one, in 32-bit arithmetic. */
+static __always_inline u32 multiply_sticky(u32 a, u32 b)
+{
+	enum { HALF = 12, LOST = FLOAT_FRACTION_BITS - GUARD_BITS };
+	u32 a_high = a >> HALF, a_low = a % BIT(HALF), b_high = b >> HALF, b_low = b % BIT(HALF);
+	u32 middle = a_high * b_low + a_low * b_high + (a_low * b_low >> HALF);
+
+	return ((a_high * b_high << (2 * HALF - LOST)) + (middle >> (LOST - HALF))) |
+	       (a * b % BIT(LOST) != 0);
+}
+
+/* For when some operand is infinite or NaN, or the product overflows by its exponents alone. */
+static __always_inline u32 multiply_add_special(u32 a, u32 b, u32 c)
 {
 	u32 larger = MAX(a & ~FLOAT_SIGN, b & ~FLOAT_SIGN);
+	u32 smaller = MIN(a & ~FLOAT_SIGN, b & ~FLOAT_SIGN);
 	u32 infinity = ((a ^ b) & FLOAT_SIGN) | FLOAT_EXPONENT;
+	u32 ordinary = choose((c & ~FLOAT_SIGN) == FLOAT_EXPONENT, c, infinity);
+	u32 undefined = (larger == FLOAT_EXPONENT) &
+			((smaller < HIDDEN_BIT) | (c == (infinity ^ FLOAT_SIGN)));
 
-	if (larger > FLOAT_EXPONENT || (c & ~FLOAT_SIGN) > FLOAT_EXPONENT)
-		return QUIET_NAN;
-	if (larger == FLOAT_EXPONENT &&
-	    (!significand_of(a) || !significand_of(b) || c == (infinity ^ FLOAT_SIGN)))
-		return QUIET_NAN;
-	return (c & ~FLOAT_SIGN) == FLOAT_EXPONENT ? c : infinity;
+	return choose((MAX(larger, c & ~FLOAT_SIGN) > FLOAT_EXPONENT) | undefined, QUIET_NAN,
+		      ordinary);
 }
 
-static u32 round_to_even(u32 magnitude, s32 exponent)
+static __always_inline u32 round_to_even(u32 magnitude, s32 exponent)
 {
-	s32 excess = top_bit(magnitude) - (FLOAT_FRACTION_BITS + GUARD_BITS);
+	s32 excess = top_bit(magnitude | 1) - (FLOAT_FRACTION_BITS + GUARD_BITS);
 	u32 result;
 
 	exponent += excess;
-	if (exponent >= FLOAT_EXPONENT_MAX)
-		return FLOAT_EXPONENT;
 	/* An underflow is shifted by one place only, and survives only by rounding up to normal. */
-	if (exponent <= 0) {
-		exponent = 0;
-		excess++;
-	}
-	if (excess > 0)
-		magnitude = magnitude >> excess | !!(magnitude & (excess | 1));
-	else
-		magnitude <<= -excess;
-	result = exponent << FLOAT_FRACTION_BITS | (magnitude >> GUARD_BITS & FLOAT_FRACTION);
+	excess += exponent <= 0;
+	magnitude = magnitude << MAX(-excess, 0) >> MAX(excess, 0) |
+		    ((excess > 0) & ((magnitude & (excess | 1)) != 0));
+	result = (u32)MAX(exponent, 0) << FLOAT_FRACTION_BITS |
+		 (magnitude >> GUARD_BITS & FLOAT_FRACTION);
 	result += magnitude % BIT(GUARD_BITS) + result % 2 > BIT(GUARD_BITS - 1);
-	return result & FLOAT_EXPONENT ? result : 0;
+	result = choose(result & FLOAT_EXPONENT, result, 0);
+	return choose(exponent >= FLOAT_EXPONENT_MAX, FLOAT_EXPONENT, result);
 }
 
 /* SFPMAD: the product keeps three guard bits, and denormals are zeros. */
-u32 arith_multiply_add(u32 a, u32 b, u32 c)
+static __always_inline u32 multiply_add(u32 a, u32 b, u32 c)
 {
 	s32 a_exponent = field(a, FLOAT_EXPONENT), b_exponent = field(b, FLOAT_EXPONENT);
 	s32 c_exponent = field(c, FLOAT_EXPONENT), exponent = a_exponent + b_exponent - FLOAT_BIAS;
-	s32 common = MAX(exponent, c_exponent), total;
-	u32 sign = (a ^ b) & FLOAT_SIGN;
-	u32 product = shift_sticky((u64)significand_of(a) * significand_of(b),
-				   FLOAT_FRACTION_BITS - GUARD_BITS);
+	s32 common = MAX(exponent, c_exponent);
+	u32 sign = (a ^ b) & FLOAT_SIGN, special = multiply_add_special(a, b, c);
+	u32 product = multiply_sticky(significand_of(a), significand_of(b));
+	s32 total = with_sign(shift_sticky(product, common - exponent), sign) +
+		    with_sign(shift_sticky(significand_of(c) << GUARD_BITS, common - c_exponent),
+			      c & FLOAT_SIGN);
+	u32 result = (total & FLOAT_SIGN) | round_to_even(abs(total), common);
 
-	if (MAX(common, MAX(a_exponent, b_exponent)) >= FLOAT_EXPONENT_MAX)
-		return multiply_add_special(a, b, c);
-	if (!product || exponent < 0)
-		return c_exponent ? c : c & sign;
-	total = with_sign(shift_sticky(product, common - exponent), sign) +
-		with_sign(shift_sticky(significand_of(c) << GUARD_BITS, common - c_exponent),
-			  c & FLOAT_SIGN);
-	return total ? (total & FLOAT_SIGN) | round_to_even(abs(total), common) : c & sign;
+	result = choose(total, result, c & sign);
+	result = choose(!product | (exponent < 0), choose(c_exponent, c, c & sign), result);
+	return choose(MAX(common, MAX(a_exponent, b_exponent)) >= FLOAT_EXPONENT_MAX, special, result);
+}
+
+u32 arith_multiply_add(u32 a, u32 b, u32 c)
+{
+	return multiply_add(a, b, c);
+}
+
+/* The same in every lane, after flipping the bits of @a and @c that are given. */
+VECTORISED void arith_multiply_add_lanes(u32 *restrict result, const u32 *a, const u32 *b,
+					 const u32 *c, u32 a_sign, u32 c_sign)
+{
+	for (size_t i = 0; i < LANES; i++)
+		result[i] = multiply_add(a[i] ^ a_sign, b[i], c[i] ^ c_sign);
 }

@@ -2,7 +2,7 @@
 # The chip model. Link-time optimisation lets its many small files inline into one another.
 
 MODEL_OBJECTS := $(call objects,$(wildcard tools/sim/model/*.c))
-MODEL_CFLAGS := -O3 -flto -fPIC -fvisibility=hidden -fno-strict-aliasing
+MODEL_CFLAGS := -O3 -flto -fno-trapping-math -fPIC -fvisibility=hidden -fno-strict-aliasing
 
 $(MODEL_OBJECTS): HOST_CFLAGS += $(MODEL_CFLAGS)
 

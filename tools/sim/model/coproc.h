@@ -11,6 +11,12 @@
 
 #include "model.h"
 
+#ifdef __x86_64__
+#define VECTORISED __attribute__((__target_clones__("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
 #define COPROC_REGISTERS	0xFFE00000
 #define MOP_WORDS_BASE		0xFFB80000
 
@@ -29,6 +35,7 @@
 #define BLOCK_ROWS		8
 #define LREGS			16
 #define LANES			32
+#define FLAG_STACK		8
 #define PACK_ROWS		4
 #define PACKS_IN_FLIGHT		32
 #define CURSOR_Y_LIMIT		BIT(13)
@@ -40,14 +47,21 @@
 
 enum {
 	MOP = 0x01, NOP = 0x02, REPLAY = 0x04, MOVD2A = 0x08, MOVD2B = 0x0A, ZEROACC = 0x10,
-	MOVA2D = 0x12, MVMUL = 0x26, ELWMUL = 0x27, ELWADD = 0x28, SETRWC = 0x37, PACR = 0x41,
+	MOVA2D = 0x12, TRNSPSRCB = 0x16, MVMUL = 0x26, ELWMUL = 0x27, ELWADD = 0x28, ELWSUB = 0x30,
+	SETRWC = 0x37, PACR = 0x41,
 	UNPACR = 0x42, UNPACR_NOP = 0x43, SETDMAREG = 0x45, SETADCXY = 0x51, SETADCZW = 0x54,
-	ADDDMAREG = 0x58, SETADCXX = 0x5E, SFPLOAD = 0x70, SFPLOADI = 0x71, SFPSTORE = 0x72,
-	SFPDIVP2 = 0x76, SFPIADD = 0x79, SFPSHFT = 0x7A, SFPSETCC = 0x7B, SFPMOV = 0x7C,
-	SFPAND = 0x7E, SFPSETEXP = 0x82, SFPSETMAN = 0x83, SFPMAD = 0x84, SFPSETSGN = 0x89,
-	SFPENCC = 0x8A, SFPCOMPC = 0x8B, SFPTRANSP = 0x8C, SFPNOP = 0x8F, SFPCONFIG = 0x91,
-	SFPSWAP = 0x92, SFPSHFT2 = 0x94, SFPGT = 0x97, STALLWAIT = 0xA2, SEMINIT = 0xA3,
+	ADDDMAREG = 0x58, SETADCXX = 0x5E, STALLWAIT = 0xA2, SEMINIT = 0xA3,
 	SEMPOST = 0xA4, SEMGET = 0xA5, SEMWAIT = 0xA6, WRCFG = 0xB0, SETC16 = 0xB2,
+};
+
+/* The vector unit's opcodes have no gaps. */
+enum {
+	SFPLOAD = 0x70, SFPLOADI, SFPSTORE, SFPLUT, SFPMULI, SFPADDI, SFPDIVP2, SFPEXEXP,
+	SFPEXMAN = 0x78, SFPIADD, SFPSHFT, SFPSETCC, SFPMOV, SFPABS, SFPAND, SFPOR,
+	SFPNOT = 0x80, SFPLZ, SFPSETEXP, SFPSETMAN, SFPMAD, SFPADD, SFPMUL, SFPPUSHC,
+	SFPPOPC = 0x88, SFPSETSGN, SFPENCC, SFPCOMPC, SFPTRANSP, SFPXOR, SFPSTOCHRND, SFPNOP,
+	SFPCAST = 0x90, SFPCONFIG, SFPSWAP, SFPLOADMACRO, SFPSHFT2, SFPLUTFP32, SFPLE, SFPGT,
+	SFPMUL24 = 0x98, SFPARECIP,
 };
 
 enum unit {
@@ -84,7 +98,7 @@ enum {
 	CONFIG_UNPACK_MODE = 72, CONFIG_UNPACK_PLAIN = 73, CONFIG_UNPACK_ADDRESS = 76,
 	CONFIG_SRCA_ADDRESS = 84, CONFIG_SRCA_X_DIM = 86, CONFIG_PACK_DST = 180,
 	CONFIG_RELU = 2, CONFIG_SCRUBBER = 3, CONFIG_PACK_SECTIONS = 68,
-	CONFIG_PACK_ACCUMULATE = 71,
+	CONFIG_PACK_ACCUMULATE = 71, CONFIG_SRCA_EXPONENT = 50,
 	CONFIG_INVALIDATE = 185, UNPACKER_STRIDE = 48,
 };
 
@@ -94,6 +108,7 @@ enum {
 #define ALU_VECTOR_FP32		BIT(30)
 #define SOURCES_KEEP_DENORMALS	BIT(0)		/* in the same word as ReLU */
 #define UNPACK_TO_DST		BIT(4)
+#define UNPACK_FORCES_EXPONENT	BIT(8)
 #define RELU_ON			BIT(2)
 #define PACK_ACCUMULATES	BIT(19)
 
@@ -189,6 +204,8 @@ struct unpacker {
 	u32 filling, in_use;
 	/* The UNPACR under way. */
 	u32 format, exponents, data, first, count, row;
+	bool forced;
+	u8 forced_exponent;
 	bool transpose, hand_over, to_dst;
 };
 
@@ -215,10 +232,17 @@ struct vector_unit {
 	u32 lreg[LREGS][LANES];
 	u32 flags;
 	bool use_flags;
+	struct {
+		u32 flags;
+		bool use_flags;
+	} stack[FLAG_STACK];
+	u32 depth;
 	u32 lane_config;
+	u32 random[LANES];
 	u64 free;
-	u32 mad_result;		/* as a mask of registers */
-	u64 mad_done;
+	/* The last instruction's result, as a mask of registers, if it takes two clocks. */
+	u32 slow_result, slow_opcode;
+	u64 slow_done;
 };
 
 struct dst_block {
@@ -325,6 +349,7 @@ bool execute_pacr(struct thread *thread, u32 word);
 
 /* matrix.c */
 bool execute_arithmetic(struct thread *thread, u32 word);
+bool execute_trnspsrcb(struct thread *thread, u32 word);
 bool execute_mova2d(struct thread *thread, u32 word);
 bool execute_move_from_dst(struct thread *thread, u32 word);
 bool execute_zeroacc(struct thread *thread, u32 word);
@@ -338,7 +363,6 @@ u32 dst_from_stored(u32 bits);
 /* vector.c */
 void vector_power_on(struct vector_unit *vector);
 bool execute_vector(struct thread *thread, u32 word);
-bool execute_sfpconfig(struct thread *thread, u32 word);
 
 /* arith.c */
 void arith_mvmul(u32 dst[][COLUMNS], const struct src_bank *a, u32 a_row,
@@ -346,5 +370,7 @@ void arith_mvmul(u32 dst[][COLUMNS], const struct src_bank *a, u32 a_row,
 void arith_elwmul(u32 *dst, const u16 *a, const u16 *b, u32 phase);
 void arith_elwadd(u32 *dst, const u16 *a, const u16 *b);
 u32 arith_multiply_add(u32 a, u32 b, u32 c);
+void arith_multiply_add_lanes(u32 *result, const u32 *a, const u32 *b, const u32 *c, u32 a_sign,
+			      u32 c_sign);
 
 #endif

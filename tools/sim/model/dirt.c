@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What other software leaves in a coprocessor, which resetting the processors does not clear. */
 #include "tile.h"
+#include "vector.h"
 
-#define LREG_MINUS_ONE		11
-#define LANES_TRACK_INDICES	BIT(2)
 #define FEATURE_WIDE_DST	BIT(11)
 
 /* Words that the vendor's tt-llk kernels write and ours do not, with values that they use. */

@@ -146,12 +146,18 @@ static void elementwise(struct thread *thread, u32 word, struct dst_block *block
 		u16 right[COLUMNS];
 
 		for (u32 column = 0; column < COLUMNS; column++)
-			right[column] = from[word & ELW_BROADCAST_COLUMN ? 0 : column];
+			right[column] = from[word & ELW_BROADCAST_COLUMN ? 0 : column] ^
+					(field(word, OPCODE) == ELWSUB ? BF16_SIGN : 0);
 		if (field(word, OPCODE) == ELWMUL)
 			arith_elwmul(block->row[i], left, right, thread->phase);
 		else
 			arith_elwadd(block->row[i], left, right);
 	}
+}
+
+static bool is_sum(u32 word)
+{
+	return field(word, OPCODE) == ELWADD || field(word, OPCODE) == ELWSUB;
 }
 
 static const char *check_arithmetic(struct thread *thread, u32 word, u32 row)
@@ -160,8 +166,8 @@ static const char *check_arithmetic(struct thread *thread, u32 word, u32 row)
 	u32 known = opcode == MVMUL ? MVMUL_KNOWN :
 		    opcode == ELWMUL ? ELW_KNOWN : ELW_KNOWN | ELW_ACCUMULATE;
 
-	if (word & ~known || (opcode == ELWADD && thread->phase))
-		return "that form of it, or ELWADD outside phase 0, is not modelled";
+	if (word & ~known || (is_sum(word) && thread->phase))
+		return "that form of it, or a sum outside phase 0, is not modelled";
 	if (!(config_for(thread, UNIT_MATRIX)[CONFIG_ALU] & ALU_MATRIX_FP32))
 		return "only a 32-bit Dst is modelled";
 	if (thread->coproc->config[CONFIG_RELU] & SOURCES_KEEP_DENORMALS ||
@@ -176,7 +182,7 @@ static const char *check_arithmetic(struct thread *thread, u32 word, u32 row)
 bool execute_arithmetic(struct thread *thread, u32 word)
 {
 	u32 row = addressed_row(thread, word);
-	bool overwrites = field(word, OPCODE) == ELWADD && !(word & ELW_ACCUMULATE);
+	bool overwrites = is_sum(word) && !(word & ELW_ACCUMULATE);
 	struct coproc *coproc = thread->coproc;
 	struct dst_block *block = &coproc->dst[row / BLOCK_ROWS];
 	u8 *cleared = &coproc->cleared[row / BLOCK_ROWS];
@@ -267,6 +273,26 @@ bool execute_move_from_dst(struct thread *thread, u32 word)
 	src_bank_changed(bank);
 	effort++;
 	step_rows_and_phase(thread, word);
+	return retire(thread, 0);
+}
+
+/* It transposes the second face of SrcB, and moves no counter. */
+bool execute_trnspsrcb(struct thread *thread, u32 word)
+{
+	struct src_bank *bank = operand(thread->coproc, SRC_B);
+	u16 face[FACE_ROWS][COLUMNS];
+
+	thread->stalled = !bank->valid;
+	if (thread->stalled || must_wait_for_unit(thread, word))
+		return false;
+	if (word & ~OPCODE)
+		return issue_refuse(thread, "TRNSPSRCB has no fields");
+	memcpy(face, bank->row[FACE_ROWS], sizeof(face));
+	for (u32 row = 0; row < FACE_ROWS; row++)
+		for (u32 column = 0; column < COLUMNS; column++)
+			bank->row[FACE_ROWS + row][column] = face[column][row];
+	src_bank_changed(bank);
+	effort++;
 	return retire(thread, 0);
 }
 

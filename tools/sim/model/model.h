@@ -54,6 +54,12 @@ static inline u64 later(u64 a, u64 b)
 	return a > b ? a : b;
 }
 
+/* Unlike ?:, this never becomes a branch, which would keep a loop from being vectorised. */
+static __always_inline u32 choose(bool condition, u32 a, u32 b)
+{
+	return b ^ ((a ^ b) & -(u32)condition);
+}
+
 static inline bool within(u64 address, u64 size, u64 base, u64 limit)
 {
 	return address >= base && size <= limit && address - base <= limit - size;

@@ -10,12 +10,14 @@
 #define FEATURES_OFF		0xFFB12068
 #define SOFT_RESET		0xFFB121B0
 #define WALL_CLOCK		0xFFB121F0
+#define WALL_CLOCK_LATCHED	0xFFB121F8
 #define TRISC0_RESET_PC		0xFFB12228
 #define TRISC2_RESET_PC		0xFFB12230
 #define TRISC_OVERRIDE		0xFFB12234
 #define NCRISC_RESET_PC		0xFFB12238
 #define NCRISC_OVERRIDE		0xFFB1223C
 #define DST_CLOCK_GATING	0xFFB12240
+#define PC_SNAPSHOTS		0xFFB13138
 #define NIU_BASE		0xFFB20000
 #define NIU_STRIDE		0x10000
 #define ALL_CORES_HELD		0x47800
@@ -208,10 +210,17 @@ static struct niu *find_niu(struct tile *tile, u32 address)
 const u32 *tile_read_register(struct tile *tile, struct core *core, u32 address)
 {
 	struct niu *niu = find_niu(tile, address);
+	static const u8 snapshots[CORES] = { BRISC, NCRISC, TRISC0, TRISC1, TRISC2 };
+	u32 snapshot = (address - PC_SNAPSHOTS) / sizeof(u32);
 	static u32 wall_clock;
 
+	if (snapshot < CORES)
+		return &tile->core[snapshots[snapshot]].state.pc;
+	if (address == WALL_CLOCK_LATCHED)
+		return &tile->clock_high;
 	if (address == WALL_CLOCK) {
 		wall_clock = now;
+		tile->clock_high = now >> 32;
 		/* A loop that reads the time must not sleep. */
 		if (core)
 			poll_restart(core);

@@ -14,6 +14,7 @@ struct tile {
 	u32 coord;
 	struct place place;
 	u32 polling;		/* a bit for each core that sleeps in a poll loop */
+	u32 clock_high;		/* as it was when the low half was last read */
 	bool dead;
 	bool moved_data;
 	struct {

@@ -47,6 +47,9 @@ static u16 widen(u32 datum, u32 exponent)
 	return sign | (u8)(exponent - shift) << 7 | (magnitude << (shift + 1) & BF16_FRACTION);
 }
 
+/* Tiles are many and their codes few, so a table is several times as fast. */
+static u16 widened[BIT(NBBY)][BIT(NBBY)];
+
 static void read_row(const struct unpacker *u, u32 first, u16 *row)
 {
 	const u8 *l1 = u->coproc->tile->l1, *data = l1 + u->data;
@@ -55,9 +58,12 @@ static void read_row(const struct unpacker *u, u32 first, u16 *row)
 		memcpy(row, data + first * sizeof(*row), COLUMNS * sizeof(*row));
 		return;
 	}
-	for (u32 i = first; i < first + COLUMNS; i++)
-		*row++ = widen(u->format == FORMAT_BFP8 ? data[i] : data[i / 2] >> i % 2 * 4 << 4,
-			       l1[u->exponents + i / DATUMS_PER_EXPONENT]);
+	for (u32 i = first; i < first + COLUMNS; i++) {
+		u8 datum = u->format == FORMAT_BFP8 ? data[i] : data[i / 2] >> i % 2 * 4 << 4;
+
+		*row++ = widened[u->forced ? u->forced_exponent :
+				 l1[u->exponents + i / DATUMS_PER_EXPONENT]][datum];
+	}
 }
 
 void unpacker_hand_over(struct unpacker *unpacker)
@@ -121,6 +127,8 @@ void unpacker_init(struct unpacker *unpacker, struct coproc *coproc)
 {
 	unpacker->event.fire = finish;
 	unpacker->coproc = coproc;
+	for (u32 i = 0; !widened[UINT8_MAX][UINT8_MAX] && i <= UINT16_MAX; i++)
+		widened[i >> NBBY][(u8)i] = widen((u8)i, i >> NBBY);
 }
 
 /* Works out from the configuration what to read and where to put it. Returns why not, or NULL. */
@@ -142,7 +150,9 @@ static const char *plan(struct unpacker *u, struct thread *thread, u32 src, cons
 	u->row = to / COLUMNS;
 	u->to_dst = config[CONFIG_UNPACK_PLAIN] & UNPACK_TO_DST;
 	u->exponents = address;
-	if (format_is_block(u->format))
+	u->forced = config[CONFIG_UNPACK_PLAIN] & UNPACK_FORCES_EXPONENT;
+	u->forced_exponent = thread->coproc->config[CONFIG_SRCA_EXPONENT];
+	if (format_is_block(u->format) && !u->forced)
 		address += roundup(howmany(x_dim * y_dim * z_dim, DATUMS_PER_EXPONENT),
 				   TILE_ADDRESS_UNIT);
 	u->data = address;

@@ -1,80 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The vector unit: 32 lanes, which stand for every other column of four rows of Dst. */
+/*
+ * The vector unit's instructions: which forms exist, when each may issue, and its stack of flags.
+ * The forms are those that the vendor's simulator runs.
+ */
+#include <stdio.h>
+
 #include "tile.h"
 #include "timing.h"
+#include "vector.h"
 
-/* Loads and stores. */
-#define MOVE_ADDRESS		MASK(9, 0)
-#define MOVE_ODD_COLUMNS	BIT(1)
-#define MOVE_MODE		MASK(15, 13)
-#define MOVE_IMMEDIATE		MASK(15, 0)
-#define MOVE_FORMAT		MASK(19, 16)
-#define MOVE_REGISTER		MASK(23, 20)
-
-/* Everything else. */
-#define MODIFIER		MASK(3, 0)
-#define VD			MASK(7, 4)
-#define VC			MASK(11, 8)
-#define VB			MASK(15, 12)
-#define VA			MASK(19, 16)
-#define IMMEDIATE		MASK(23, 12)
-
-enum { MOVE_CONFIGURED = 0, MOVE_FP32 = 3, MOVE_INT32 = 4, MOVE_RAW = 7 };
-enum { LOADI_BF16 = 0, LOADI_UNSIGNED = 2, LOADI_SIGNED = 4, LOADI_HIGH = 8, LOADI_LOW = 10 };
-enum { IADD_IMMEDIATE = 1, IADD_SUBTRACT = 2, IADD_KEEP_FLAGS = 4, IADD_FLAG_IF_POSITIVE = 8 };
-enum { SHFT_IMMEDIATE = 1, SHFT_ARITHMETIC = 2, SHFT_FROM_VC = 4 };
-enum { MAD_NEGATE_A = 1, MAD_NEGATE_C = 2 };
-enum { MOV_NEGATE = 1, MOV_ALL_LANES = 2 };
-enum { AND_FROM_VB = 1 };
-enum { SWAP_ALWAYS = 0, SWAP_MIN_TO_VD = 1, SWAP_MAX_TO_VD = 9 };
 enum { ENCC_KEEP = 0, ENCC_IMMEDIATE = 10, ENCC_USE = 1, ENCC_FLAGS = 2 };
-enum { SHFT2_ROTATE = 3 };
-enum { DIVP2_ADD = 1 };
-enum { SET_FROM_VD = 0, SET_FROM_IMMEDIATE = 1 };
-enum { SETCC_NEGATIVE = 0, SETCC_ZERO = 6 };
-enum { GT_SETS_FLAGS = 1 };
-enum { SFPCONFIG_IMMEDIATE = 1, SFPCONFIG_MINUS_ONE = 11, SFPCONFIG_LANES = 15 };
+enum { SFPCONFIG_IMMEDIATE = 1 };
+enum { SFPCONFIG_SEQUENCES = 4, SFPCONFIG_MISC = 8, SFPCONFIG_LANES = 15 };
 
-#define WRITABLE_LREGS		8
-#define LREG_LANE_NUMBERS	15
-#define ROW_LANES		8
-#define LANE_ROWS		(LANES / ROW_LANES)
-#define ALL_LANES		(~0U)
-#define VECTOR_EFFORT		6
+#define VECTOR_EFFORT		2
 
-/* The modifiers or formats that are modelled, as a bit for each value. */
-static const u16 known_modifiers[256] = {
-	[SFPLOAD] = BIT(MOVE_CONFIGURED) | BIT(MOVE_FP32) | BIT(MOVE_INT32),
-	[SFPSTORE] = BIT(MOVE_CONFIGURED) | BIT(MOVE_FP32) | BIT(MOVE_INT32) | BIT(MOVE_RAW),
-	[SFPLOADI] = BIT(LOADI_BF16) | BIT(LOADI_UNSIGNED) | BIT(LOADI_SIGNED) | BIT(LOADI_HIGH) |
-		     BIT(LOADI_LOW),
-	[SFPIADD] = MASK(2, 0) | MASK(6, 4) | MASK(10, 8),
-	[SFPSHFT] = MASK(3, 0) | BIT(5) | BIT(7),
-	[SFPMOV] = MASK(MOV_ALL_LANES, 0),
-	[SFPAND] = MASK(AND_FROM_VB, 0),
-	[SFPMAD] = MASK(MAD_NEGATE_A | MAD_NEGATE_C, 0),
-	[SFPENCC] = BIT(ENCC_KEEP) | BIT(ENCC_IMMEDIATE),
-	[SFPTRANSP] = BIT(0),
-	[SFPNOP] = BIT(0),
-	[SFPSWAP] = BIT(SWAP_ALWAYS) | BIT(SWAP_MIN_TO_VD) | BIT(SWAP_MAX_TO_VD),
-	[SFPSHFT2] = BIT(SHFT2_ROTATE),
-	[SFPDIVP2] = BIT(DIVP2_ADD),
-	[SFPSETEXP] = BIT(SET_FROM_IMMEDIATE),
-	[SFPSETMAN] = BIT(SET_FROM_IMMEDIATE),
-	[SFPSETSGN] = BIT(SET_FROM_VD) | BIT(SET_FROM_IMMEDIATE),
-	[SFPSETCC] = BIT(SETCC_NEGATIVE) | BIT(SETCC_ZERO),
-	[SFPGT] = BIT(GT_SETS_FLAGS),
-	[SFPCOMPC] = BIT(0),
+enum trait {
+	/* Which registers the interlock takes it to read, in most modes. */
+	READS_VD = BIT(0), READS_VC = BIT(1), READS_VB_VA = BIT(2), READS_ALL = BIT(3),
+	/* Its result takes two clocks. */
+	SLOW = BIT(4),
+	MULTIPLIES = READS_VC | READS_VB_VA | SLOW,
 };
 
-struct operation {
-	u32 word, opcode, modifier, vd, vc;
-	u32 lanes;
+#define LOAD_FORMATS	(BIT(MOVE_CONFIGURED) | MASK(MOVE_INT32, MOVE_BF16) | BIT(MOVE_UINT16) | \
+			 BIT(MOVE_INT32_COMPLEMENT) | BIT(MOVE_LOW_HALF) | BIT(MOVE_HIGH_HALF))
+#define FORM(opcode, ...) \
+	[opcode - SFPLOAD] = { #opcode, __VA_ARGS__ }
+#define UP_TO_MINUS_ONE		(LREG_MINUS_ONE + 1)
+
+static const struct form {
+	const char *name;
+	u16 modes;		/* a bit for each that is modelled */
+	u8 registers;		/* VD is below this */
+	u8 traits;
+} forms[] = {
+	FORM(SFPLOAD, LOAD_FORMATS, UP_TO_MINUS_ONE, 0),
+	FORM(SFPLOADI, MASK(LOADI_UNSIGNED, LOADI_BF16) | BIT(LOADI_SIGNED) | BIT(LOADI_HIGH) |
+		       BIT(LOADI_LOW), WRITABLE_LREGS, 0),
+	FORM(SFPSTORE, LOAD_FORMATS | BIT(MOVE_RAW) | BIT(MOVE_RAW_SWAPPED), UP_TO_MINUS_ONE,
+	     READS_VD),
+	FORM(SFPLUT, BIT(LUT_KEEP_SIGN), WRITABLE_LREGS, READS_ALL | SLOW),
+	FORM(SFPMULI, BIT(0), WRITABLE_LREGS, READS_VD | SLOW),
+	FORM(SFPADDI, BIT(0), WRITABLE_LREGS, READS_VD | SLOW),
+	FORM(SFPDIVP2, MASK(DIVP2_ADD, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPEXEXP, MASK(EXEXP_SETS_FLAGS, 0) | BIT(EXEXP_SETS_FLAGS | FLAG_IF_POSITIVE),
+	     WRITABLE_LREGS, READS_VC),
+	FORM(SFPEXMAN, MASK(EXMAN_NO_HIDDEN_BIT, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPIADD, MASK(2, 0) | MASK(6, 4) | MASK(10, 8), WRITABLE_LREGS, READS_VC),
+	FORM(SFPSHFT, MASK(3, 0) | BIT(5) | BIT(7), WRITABLE_LREGS, READS_VC),
+	FORM(SFPSETCC, BIT(0) | BIT(SETCC_NONZERO) | BIT(SETCC_INVERT) |
+		       BIT(SETCC_NONZERO | SETCC_INVERT), 1, READS_VC),
+	FORM(SFPMOV, MASK(MOV_ALL_LANES, 0) | BIT(MOV_RANDOM), WRITABLE_LREGS, READS_VC),
+	FORM(SFPABS, MASK(ABS_FLOAT, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPAND, MASK(LOGIC_FROM_VB, 0), WRITABLE_LREGS, READS_VC | READS_VD),
+	FORM(SFPOR, MASK(LOGIC_FROM_VB, 0), WRITABLE_LREGS, READS_VC | READS_VD),
+	FORM(SFPNOT, BIT(0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPLZ, BIT(0) | BIT(LZ_SETS_FLAGS) | BIT(LZ_WITHOUT_SIGN), WRITABLE_LREGS, READS_VC),
+	FORM(SFPSETEXP, MASK(SET_FROM_EXPONENT, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPSETMAN, MASK(SET_FROM_IMMEDIATE, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPMAD, MASK(MAD_NEGATE_A | MAD_NEGATE_C, 0), WRITABLE_LREGS, MULTIPLIES),
+	FORM(SFPADD, MASK(MAD_NEGATE_A | MAD_NEGATE_C, 0), WRITABLE_LREGS, MULTIPLIES),
+	FORM(SFPMUL, MASK(MAD_NEGATE_A, 0), WRITABLE_LREGS, MULTIPLIES),
+	FORM(SFPPUSHC, BIT(0), 1, 0),
+	FORM(SFPPOPC, BIT(0), 1, 0),
+	FORM(SFPSETSGN, MASK(SET_FROM_IMMEDIATE, 0), WRITABLE_LREGS, READS_VC),
+	FORM(SFPENCC, BIT(ENCC_KEEP) | BIT(ENCC_IMMEDIATE), 1, 0),
+	FORM(SFPCOMPC, BIT(0), 1, 0),
+	FORM(SFPTRANSP, BIT(0), 1, READS_ALL),
+	FORM(SFPXOR, BIT(0), WRITABLE_LREGS, READS_VC | READS_VD),
+	FORM(SFPSTOCHRND, MASK(ROUND_S8, ROUND_BF16) | MASK(ROUND_S16, ROUND_U16), WRITABLE_LREGS,
+	     READS_VC),
+	FORM(SFPNOP, BIT(0), 1, 0),
+	FORM(SFPCAST, BIT(CAST_TO_FLOAT) | BIT(CAST_COMPLEMENT), WRITABLE_LREGS, READS_VC),
+	FORM(SFPCONFIG, MASK(SFPCONFIG_IMMEDIATE, 0), LREGS, 0),
+	FORM(SFPSWAP, MASK(SWAP_MIN_IN_EVEN_ROWS, 0) | BIT(SWAP_MAX_TO_VD), UP_TO_MINUS_ONE, 0),
+	FORM(SFPLOADMACRO, 0, 0, 0),
+	FORM(SFPSHFT2, MASK(SHFT2_SHIFT_BITS, SHFT2_ROTATE), WRITABLE_LREGS, 0),
+	FORM(SFPLUTFP32, BIT(LUTFP32_SIX_HALVES), WRITABLE_LREGS, READS_ALL | SLOW),
+	FORM(SFPLE, BIT(COMPARE_SETS_FLAGS) | BIT(COMPARE_SETS_VD), WRITABLE_LREGS,
+	     READS_VC | READS_VD),
+	FORM(SFPGT, BIT(COMPARE_SETS_FLAGS) | BIT(COMPARE_SETS_VD), WRITABLE_LREGS,
+	     READS_VC | READS_VD),
+	FORM(SFPMUL24, MASK(MUL24_UPPER, 0), WRITABLE_LREGS, MULTIPLIES),
+	FORM(SFPARECIP, BIT(0), WRITABLE_LREGS, READS_VC),
 };
 
-#define for_each_lane(lane, op) \
-	for (u32 left_ = (op)->lanes, lane; left_ && (lane = __builtin_ctz(left_), true); \
-	     left_ &= left_ - 1)
+/* Bits that must be zero: they are in no field, or in one that is not modelled. */
+static const u32 unused_bits[] = {
+	[SFPLOAD] = MASK(12, 10), [SFPSTORE] = MASK(12, 10), [SFPLUT] = MOVE_IMMEDIATE,
+	[SFPEXEXP ... SFPEXMAN] = IMMEDIATE, [SFPMOV ... SFPABS] = IMMEDIATE, [SFPLZ] = IMMEDIATE,
+	[SFPCAST] = IMMEDIATE, [SFPSWAP] = IMMEDIATE, [SFPLE ... SFPGT] = IMMEDIATE,
+	[SFPNOT] = IMMEDIATE, [SFPXOR] = IMMEDIATE, [SFPARECIP] = IMMEDIATE, [SFPSETMAN] = IMMEDIATE,
+	[SFPSETCC] = IMMEDIATE, [SFPSETSGN] = MASK(23, 13), [SFPAND ... SFPOR] = MASK(23, 16),
+	[SFPSETEXP] = MASK(23, 20), [SFPMAD ... SFPMUL] = MASK(23, 20), [SFPMUL24] = MASK(23, 20),
+	[SFPPUSHC ... SFPPOPC] = WIDE_IMMEDIATE, [SFPCOMPC ... SFPTRANSP] = WIDE_IMMEDIATE,
+	[SFPLUTFP32] = WIDE_IMMEDIATE, [SFPNOP] = WIDE_IMMEDIATE, [SFPENCC] = MASK(23, 14) | VC,
+	[SFPSTOCHRND] = MASK(23, 16),
+};
 
 void vector_power_on(struct vector_unit *v)
 {
@@ -83,315 +106,258 @@ void vector_power_on(struct vector_unit *v)
 	};
 
 	memset(v->lreg, POWER_ON_BYTE, sizeof(v->lreg));
-	for (u32 lane = 0; lane < LANES; lane++) {
+	for_each_lane(lane) {
 		for (u32 i = 0; i < ARRAY_SIZE(constants); i++)
 			memcpy(&v->lreg[WRITABLE_LREGS + i][lane], &constants[i], sizeof(u32));
 		v->lreg[LREG_LANE_NUMBERS][lane] = 2 * lane;
 	}
-	v->use_flags = true;
 	v->flags = ALL_LANES;
+	v->use_flags = true;
 }
 
-/* The registers read, split by whether the interlock after an SFPMAD notices the read. */
-static void find_reads(const struct operation *op, u32 *noticed, u32 *missed)
+static u32 lane_config_of(const struct vector_unit *v, const struct operation *op)
 {
-	u32 vd = BIT(op->vd), vc = BIT(op->vc), vb = BIT(field(op->word, VB));
+	return op->mode == SFPCONFIG_IMMEDIATE ? field(op->word, WIDE_IMMEDIATE) : v->lreg[0][0];
+}
 
-	*noticed = 0;
+/* Targets below the constant registers set up SFPLOADMACRO, and so have no effect here. */
+static bool is_known_config(const struct vector_unit *v, const struct operation *op)
+{
+	u32 immediate = field(op->word, WIDE_IMMEDIATE);
+	bool given = op->mode == SFPCONFIG_IMMEDIATE;
+
+	if (op->lanes != ALL_LANES ||
+	    (!given && (immediate || memcmp(v->lreg[0], v->lreg[0] + 1, (LANES - 1) * sizeof(u32)))))
+		return false;
+	switch (op->vd) {
+	case SFPCONFIG_SEQUENCES ... SFPCONFIG_MISC - 1:
+		return true;
+	case SFPCONFIG_MISC:
+		return given && immediate <= MASK(11, 0);
+	case LREG_ZERO ... LREG_ONE:
+		return false;
+	case LREG_MINUS_ONE:
+		return !immediate;
+	case SFPCONFIG_LANES:
+		return !(lane_config_of(v, op) & ~(LANES_TRACK_INDICES | LANES_REVERSE_SWAP));
+	}
+	return !given;
+}
+
+/* Whether its other fields, and the unit's state, are modelled with a mode that is. */
+static bool is_known(const struct vector_unit *v, const struct operation *op)
+{
+	u32 immediate = field(op->word, IMMEDIATE), mode = op->mode;
+
+	if (op->word & unused_bits[op->opcode])
+		return false;
+	/* While swaps track indices in registers 4 to 7, silicon corrupts other results there. */
+	if (v->lane_config & LANES_TRACK_INDICES && op->opcode >= SFPLUT && op->opcode != SFPCONFIG &&
+	    op->vd >= LANE_ROWS)
+		return false;
+	switch (op->opcode) {
+	case SFPDIVP2:
+		return signed_field(op->word, IMMEDIATE) == (int8_t)immediate;
+	case SFPSHFT:
+		return mode & SHFT_IMMEDIATE || !immediate;
+	case SFPSETCC:
+		return v->use_flags;
+	case SFPMOV:
+		return mode != MOV_RANDOM || op->vc == LREG_ZERO;
+	case SFPAND:
+	case SFPOR:
+		return mode & LOGIC_FROM_VB || !immediate;
+	case SFPSETEXP:
+	case SFPSETSGN:
+		return mode == SET_FROM_IMMEDIATE || !immediate;
+	case SFPADD:
+		return op->va == LREG_ONE || op->vb == LREG_ONE;
+	case SFPMUL:
+	case SFPMUL24:
+		return op->vc == LREG_ZERO;
+	case SFPPUSHC:
+		return v->depth < FLAG_STACK;
+	case SFPPOPC:
+		return v->depth;
+	case SFPENCC:
+		return mode == ENCC_IMMEDIATE || !immediate;
+	case SFPCOMPC:
+		return v->use_flags && (!v->depth || v->stack[v->depth - 1].use_flags);
+	case SFPCONFIG:
+		return is_known_config(v, op);
+	case SFPSWAP:
+		return !(v->lane_config & LANES_TRACK_INDICES) || op->vc < LANE_ROWS;
+	case SFPSHFT2:
+		return immediate < (mode == SHFT2_SHIFT_BITS ? LREGS : 1);
+	}
+	return true;
+}
+
+static bool refuse(struct thread *thread, const struct form *form, const struct operation *op)
+{
+	char why[96];
+
+	if (!form->modes)
+		snprintf(why, sizeof(why), "%s is not modelled", form->name);
+	else
+		snprintf(why, sizeof(why), "%s in mode %u is not modelled%s", form->name, op->mode,
+			 !(form->modes & BIT(op->mode)) ? "" :
+			 op->vd >= form->registers ? " with that register as VD" :
+						     " with those operands or flags");
+	return issue_refuse(thread, why);
+}
+
+/* The registers read, split by whether the interlock after a slow instruction notices the read. */
+static void find_reads(const struct operation *op, u32 traits, u32 *noticed, u32 *missed)
+{
+	u32 vd = BIT(op->vd), vc = BIT(op->vc), vb = BIT(op->vb);
+
+	*noticed = (traits & READS_VD ? vd : 0) | (traits & READS_VC ? vc : 0) |
+		   (traits & READS_VB_VA ? vb | BIT(op->va) : 0) | (traits & READS_ALL ? ~0U : 0);
 	*missed = 0;
 	switch (op->opcode) {
-	case SFPLOADI:
-		*noticed = op->modifier >= LOADI_HIGH ? vd : 0;
+	case SFPLOAD:
+		*noticed = op->mode >= MOVE_LOW_HALF ? vd : 0;
 		break;
-	case SFPSTORE:
-		*noticed = vd;
+	case SFPLOADI:
+		*noticed = op->mode >= LOADI_HIGH ? vd : 0;
 		break;
 	case SFPIADD:
-		*noticed = vc;
-		*missed = op->modifier & IADD_IMMEDIATE ? 0 : vd;
+		*missed = op->mode & IADD_IMMEDIATE ? 0 : vd;
 		break;
 	case SFPSHFT:
-		*noticed = op->modifier & SHFT_IMMEDIATE && !(op->modifier & SHFT_FROM_VC) ? 0 : vc;
-		*missed = op->modifier & SHFT_FROM_VC ? 0 : vd;
+		*noticed = op->mode & SHFT_IMMEDIATE && !(op->mode & SHFT_FROM_VC) ? 0 : vc;
+		*missed = op->mode & SHFT_FROM_VC ? 0 : vd;
 		break;
-	case SFPMOV:
-	case SFPDIVP2:
 	case SFPSETEXP:
 	case SFPSETMAN:
-	case SFPSETCC:
-		*noticed = vc;
-		break;
 	case SFPSETSGN:
-		*noticed = op->modifier == SET_FROM_VD ? vc | vd : vc;
-		break;
-	case SFPGT:
-		*noticed = vc | vd;
+		*noticed |= op->mode == SET_FROM_IMMEDIATE ? 0 : vd;
 		break;
 	case SFPAND:
-		*noticed = vc | vd;
-		*missed = op->modifier & AND_FROM_VB ? vb : 0;
+	case SFPOR:
+		*missed = op->mode & LOGIC_FROM_VB ? vb : 0;
 		break;
-	case SFPMAD:
-		*noticed = BIT(field(op->word, VA)) | vb | vc;
-		break;
-	case SFPTRANSP:
-		*noticed = MASK(WRITABLE_LREGS - 1, 0);
+	case SFPCONFIG:
+		*missed = op->mode == SFPCONFIG_IMMEDIATE ? 0 : BIT(0);
 		break;
 	case SFPSWAP:
-		*(op->modifier == SWAP_ALWAYS ? noticed : missed) = vc | vd;
+		*(op->mode == SWAP_ALWAYS ? noticed : missed) = vc | vd;
 		break;
 	case SFPSHFT2:
-		*missed = vc;
+		*noticed = op->mode == SHFT2_SHIFT_BITS ? vc | vd : 0;
+		*missed = op->mode == SHFT2_SHIFT_BITS ? vb : vc;
 		break;
 	}
 }
 
-/* A store to a cleared row leaves its other columns undefined, which shows as garbage. */
-static void move(struct thread *thread, const struct operation *op)
+static void configure(struct vector_unit *v, const struct operation *op)
 {
-	u32 address = field(op->word, MOVE_ADDRESS) + thread->dst_row.at + thread->word[THREAD_DST];
-	u32 row = dst_locate(address - address % LANE_ROWS), first = row % BLOCK_ROWS;
-	struct dst_block *block = dst_use(thread, UNIT_VECTOR, row);
-	u8 *cleared = &thread->coproc->cleared[row / BLOCK_ROWS];
-	u32 *lreg = thread->coproc->vector.lreg[op->vd];
+	u32 minus_one = FLOAT_SIGN | FLOAT_BIAS << FLOAT_FRACTION_BITS;
 
-	if (op->modifier == MOVE_CONFIGURED &&
-	    !(config_for(thread, UNIT_VECTOR)[CONFIG_ALU] & ALU_VECTOR_FP32))
-		issue_refuse(thread, "only a 32-bit Dst is modelled");
-	for (u32 i = first; i < first + LANE_ROWS; i++) {
-		if (!(*cleared & BIT(i)))
-			continue;
-		if (op->opcode == SFPLOAD)
-			issue_refuse(thread, "a vector load from cleared rows of Dst is undefined");
-		memset(block->row[i], POWER_ON_BYTE, sizeof(block->row[i]));
-		*cleared &= ~BIT(i);
-	}
-	for_each_lane(lane, op) {
-		u32 *datum = &block->row[first + lane / ROW_LANES]
-					[2 * (lane % ROW_LANES) + field(address, MOVE_ODD_COLUMNS)];
-
-		if (op->opcode == SFPLOAD)
-			lreg[lane] = *datum;
-		else if (op->modifier == MOVE_RAW)
-			*datum = dst_from_stored(lreg[lane]);
-		else if (op->modifier == MOVE_INT32 || lreg[lane] & FLOAT_EXPONENT)
-			*datum = lreg[lane];
-		else
-			*datum = lreg[lane] & FLOAT_SIGN;
-	}
-	matrix_step_rows(thread, field(op->word, MOVE_MODE));
+	if (op->vd == SFPCONFIG_LANES)
+		v->lane_config = lane_config_of(v, op);
+	else if (op->vd >= LREG_MINUS_ONE)
+		for_each_lane(i)
+			v->lreg[op->vd][i] = op->mode == SFPCONFIG_IMMEDIATE ? minus_one : v->lreg[0][0];
 }
 
-static u32 load_immediate(u32 modifier, u32 immediate, u32 old)
-{
-	switch (modifier) {
-	case LOADI_BF16:
-		return immediate << 16;
-	case LOADI_SIGNED:
-		return (s16)immediate;
-	case LOADI_HIGH:
-		return immediate << 16 | (old & MASK(15, 0));
-	case LOADI_LOW:
-		return immediate | (old & MASK(31, 16));
-	}
-	return immediate;
-}
-
-static u32 shift(u32 value, s32 left, bool arithmetic)
-{
-	u32 right = -(u32)left % 32;
-
-	if (left >= 0)
-		return value << left % 32;
-	return arithmetic ? (u32)((s32)value >> right) : value >> right;
-}
-
-static u32 with_exponent(u32 value, u8 exponent)
-{
-	return (value & ~FLOAT_EXPONENT) | exponent << FLOAT_FRACTION_BITS;
-}
-
-static u32 lane_result(const struct vector_unit *v, const struct operation *op, u32 lane)
-{
-	u32 d = v->lreg[op->vd][lane], c = v->lreg[op->vc][lane];
-	u32 b = v->lreg[field(op->word, VB)][lane], a = v->lreg[field(op->word, VA)][lane];
-	u32 immediate = signed_field(op->word, IMMEDIATE), mod = op->modifier;
-
-	switch (op->opcode) {
-	case SFPLOADI:
-		return load_immediate(mod, field(op->word, MOVE_IMMEDIATE), d);
-	case SFPIADD:
-		return c + (mod & IADD_IMMEDIATE ? immediate : mod & IADD_SUBTRACT ? -d : d);
-	case SFPSHFT:
-		return shift(mod & SHFT_FROM_VC ? c : d, mod & SHFT_IMMEDIATE ? immediate : c,
-			     mod & SHFT_ARITHMETIC);
-	case SFPMOV:
-		return mod & MOV_NEGATE ? c ^ FLOAT_SIGN : c;
-	case SFPAND:
-		return c & (mod & AND_FROM_VB ? b : d);
-	case SFPDIVP2:
-		return (c & FLOAT_EXPONENT) == FLOAT_EXPONENT ? c :
-		       with_exponent(c, field(c, FLOAT_EXPONENT) + immediate);
-	case SFPSETEXP:
-		return with_exponent(c, immediate);
-	case SFPSETMAN:
-		return (c & ~FLOAT_FRACTION) | field(op->word, IMMEDIATE) << 11;
-	case SFPSETSGN:
-		return (c & ~FLOAT_SIGN) | (mod == SET_FROM_VD ? d & FLOAT_SIGN : immediate << 31);
-	case SFPMAD:
-		return arith_multiply_add(mod & MAD_NEGATE_A ? a ^ FLOAT_SIGN : a, b,
-					  mod & MAD_NEGATE_C ? c ^ FLOAT_SIGN : c);
-	}
-	return v->lreg[op->vc][lane % ROW_LANES ? lane - 1 : lane + ROW_LANES - 1];
-}
-
-static void lanewise(struct vector_unit *v, const struct operation *op)
-{
-	u32 result[LANES], negative = 0;
-
-	for_each_lane(lane, op)
-		result[lane] = lane_result(v, op, lane);
-	for_each_lane(lane, op) {
-		v->lreg[op->vd][lane] = result[lane];
-		negative |= result[lane] >> 31 << lane;
-	}
-	if (op->opcode == SFPIADD && !(op->modifier & IADD_KEEP_FLAGS))
-		v->flags = (v->flags & ~op->lanes) |
-			   (op->modifier & IADD_FLAG_IF_POSITIVE ? op->lanes ^ negative : negative);
-}
-
-/* Orders floats, NaNs and both zeros by sign and magnitude. */
-static s32 rank(u32 value)
-{
-	return value & FLOAT_SIGN ? value ^ ~FLOAT_SIGN : value;
-}
-
-/* Lanes that are off stay off, except that SFPCOMPC exchanges the two sets. */
-static void test(struct thread *thread, const struct operation *op)
+static void operate(struct thread *thread, const struct operation *op)
 {
 	struct vector_unit *v = &thread->coproc->vector;
-
-	if (!v->use_flags)
-		issue_refuse(thread, "setting the lanes' flags while they are unused is not modelled");
-	if (op->opcode == SFPCOMPC) {
-		v->flags = ~v->flags;
-		return;
-	}
-	for_each_lane(lane, op) {
-		u32 c = v->lreg[op->vc][lane];
-		bool holds = op->opcode == SFPGT ? rank(v->lreg[op->vd][lane]) > rank(c) :
-			     op->modifier == SETCC_ZERO ? !c : c >> 31;
-
-		if (!holds)
-			v->flags &= ~BIT(lane);
-	}
-}
-
-static void swap(struct vector_unit *v, const struct operation *op)
-{
-	for_each_lane(lane, op) {
-		u32 c = v->lreg[op->vc][lane], d = v->lreg[op->vd][lane];
-
-		if (op->modifier != SWAP_ALWAYS &&
-		    (rank(c) < rank(d)) != (op->modifier == SWAP_MIN_TO_VD))
-			continue;
-		if (op->vc < WRITABLE_LREGS)
-			v->lreg[op->vc][lane] = d;
-		if (op->vd < WRITABLE_LREGS)
-			v->lreg[op->vd][lane] = c;
-	}
-}
-
-/* In each group of four registers, row j of register i trades places with row i of register j. */
-static void transpose(struct vector_unit *v, const struct operation *op)
-{
-	u32 old[WRITABLE_LREGS][LANES];
-
-	memcpy(old, v->lreg, sizeof(old));
-	for (u32 reg = 0; reg < WRITABLE_LREGS; reg++)
-		for_each_lane(lane, op)
-			v->lreg[reg][lane] = old[reg - reg % LANE_ROWS + lane / ROW_LANES]
-						[reg % LANE_ROWS * ROW_LANES + lane % ROW_LANES];
-}
-
-static void enable_lanes(struct vector_unit *v, const struct operation *op)
-{
 	u32 immediate = field(op->word, IMMEDIATE);
 
-	v->flags = op->modifier == ENCC_KEEP || immediate & ENCC_FLAGS ? ALL_LANES : 0;
-	if (op->modifier == ENCC_IMMEDIATE)
-		v->use_flags = immediate & ENCC_USE;
+	switch (op->opcode) {
+	case SFPNOP:
+		break;
+	case SFPLOAD:
+	case SFPSTORE:
+		vector_move(thread, op);
+		break;
+	case SFPSWAP:
+		lanes_swap(v, op);
+		break;
+	case SFPTRANSP:
+		lanes_transpose(v, op);
+		break;
+	case SFPCONFIG:
+		configure(v, op);
+		break;
+	case SFPENCC:
+		v->flags = op->mode == ENCC_KEEP || immediate & ENCC_FLAGS ? ALL_LANES : 0;
+		if (op->mode == ENCC_IMMEDIATE)
+			v->use_flags = immediate & ENCC_USE;
+		break;
+	case SFPCOMPC:
+		v->flags = ~v->flags & (v->depth ? v->stack[v->depth - 1].flags : ALL_LANES);
+		break;
+	case SFPPUSHC:
+		v->stack[v->depth].flags = v->flags;
+		v->stack[v->depth++].use_flags = v->use_flags;
+		break;
+	case SFPPOPC:
+		v->flags = v->stack[--v->depth].flags;
+		v->use_flags = v->stack[v->depth].use_flags;
+		break;
+	default:
+		lanes_compute(v, op);
+	}
 }
 
 static struct operation decode_operation(const struct vector_unit *v, u32 word)
 {
-	bool moves = field(word, OPCODE) <= SFPSTORE;
+	bool moves = field(word, OPCODE) <= SFPLUT;
 	struct operation op = {
 		.word = word,
 		.opcode = field(word, OPCODE),
-		.modifier = moves ? field(word, MOVE_FORMAT) : field(word, MODIFIER),
+		.mode = moves ? field(word, MOVE_FORMAT) : field(word, MODE),
 		.vd = moves ? field(word, MOVE_REGISTER) : field(word, VD),
 		.vc = field(word, VC),
+		.vb = field(word, VB),
+		.va = field(word, VA),
 		.lanes = v->use_flags ? v->flags : ALL_LANES,
 	};
 
-	if (op.opcode == SFPMOV && op.modifier == MOV_ALL_LANES)
+	if (op.opcode == SFPMOV && op.mode == MOV_ALL_LANES)
 		op.lanes = ALL_LANES;
 	return op;
+}
+
+/* It only stores itself for SFPLOADMACRO, and so has no effect here. */
+static bool is_template(const struct operation *op)
+{
+	return op->vd >= UP_TO_MINUS_ONE && op->lanes == ALL_LANES && op->opcode > SFPLUT &&
+	       op->opcode != SFPCONFIG && op->opcode != SFPLOADMACRO;
 }
 
 bool execute_vector(struct thread *thread, u32 word)
 {
 	struct vector_unit *v = &thread->coproc->vector;
-	struct operation op = decode_operation(v, word);
-	u32 noticed, missed;
+	const struct operation op = decode_operation(v, word);
+	const struct form *form = &forms[op.opcode - SFPLOAD];
+	bool holds_unit = op.opcode == SFPSWAP ||
+			  (op.opcode == SFPSHFT2 && op.mode != SHFT2_SHIFT_BITS);
+	u32 noticed = 0, missed = 0;
 
-	if (!(known_modifiers[op.opcode] & BIT(op.modifier)))
-		return issue_refuse(thread, "its modifier is not modelled");
-	if (op.vd >= WRITABLE_LREGS && op.opcode != SFPSTORE && op.opcode != SFPSWAP)
-		return issue_refuse(thread, "it writes a constant register");
-	find_reads(&op, &noticed, &missed);
-	if (issue_must_wait(thread, v->free) ||
-	    (noticed & v->mad_result && issue_must_wait(thread, v->mad_done)))
+	if (issue_must_wait(thread, v->free))
 		return false;
-	if (missed & v->mad_result && thread->previous == SFPMAD)
-		issue_refuse(thread, "it misses the result of the SFPMAD before it; SFPNOP");
+	if (v->slow_result)
+		find_reads(&op, form->traits, &noticed, &missed);
+	if (noticed & v->slow_result && issue_must_wait(thread, v->slow_done))
+		return false;
+	if (is_template(&op))
+		return true;
+	if (!(form->modes & BIT(op.mode)) || op.vd >= form->registers || !is_known(v, &op))
+		return refuse(thread, form, &op);
+	if (missed & v->slow_result && thread->previous == v->slow_opcode)
+		issue_refuse(thread, "it misses the result of the multiply-add before it; SFPNOP");
+	operate(thread, &op);
 
-	if (op.opcode == SFPLOAD || op.opcode == SFPSTORE)
-		move(thread, &op);
-	else if (op.opcode == SFPSWAP)
-		swap(v, &op);
-	else if (op.opcode == SFPTRANSP)
-		transpose(v, &op);
-	else if (op.opcode == SFPENCC)
-		enable_lanes(v, &op);
-	else if (op.opcode == SFPSETCC || op.opcode == SFPGT || op.opcode == SFPCOMPC)
-		test(thread, &op);
-	else if (op.opcode != SFPNOP)
-		lanewise(v, &op);
-
-	v->free = thread->time +
-		  (op.opcode == SFPSWAP || op.opcode == SFPSHFT2 ? CLOCKS_VECTOR : 1);
-	v->mad_result = op.opcode == SFPMAD ? BIT(op.vd) : 0;
-	v->mad_done = thread->time + CLOCKS_VECTOR;
+	v->free = thread->time + (holds_unit ? CLOCKS_VECTOR : 1);
+	v->slow_result = form->traits & SLOW ? BIT(op.vd) : 0;
+	v->slow_opcode = op.opcode;
+	v->slow_done = thread->time + CLOCKS_VECTOR;
 	issue_occupy(thread, UNIT_VECTOR, v->free, thread->time + CLOCKS_VECTOR);
 	effort += VECTOR_EFFORT;
-	return true;
-}
-
-/* Only the two forms that restore what a chip reset leaves. They reach enabled lanes alone. */
-bool execute_sfpconfig(struct thread *thread, u32 word)
-{
-	struct vector_unit *v = &thread->coproc->vector;
-	u32 vd = field(word, VD);
-
-	if ((word & ~(OPCODE | VD)) != SFPCONFIG_IMMEDIATE ||
-	    (v->use_flags && v->flags != ALL_LANES) ||
-	    (vd != SFPCONFIG_MINUS_ONE && vd != SFPCONFIG_LANES))
-		return issue_refuse(thread, "that form of SFPCONFIG is not modelled");
-	if (vd == SFPCONFIG_LANES)
-		v->lane_config = 0;
-	for (u32 lane = 0; vd == SFPCONFIG_MINUS_ONE && lane < LANES; lane++)
-		v->lreg[vd][lane] = FLOAT_SIGN | FLOAT_BIAS << FLOAT_FRACTION_BITS;
 	return true;
 }
