@@ -21,7 +21,7 @@ endif
 subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi \
 	-I$(src)/drivers/accel/foundry_tt
 
-ftt-lib := $(addprefix lib/, arena.o elf.o grid.o place.o plan.o reason.o tlb.o)
+ftt-lib := $(addprefix lib/, arena.o cut.o elf.o grid.o place.o plan.o reason.o room.o tlb.o)
 ftt-lib += $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/lib/ops/*.c)))
 
 include $(src)/include/foundry_tt/protocol.mk
@@ -30,17 +30,17 @@ CFLAGS_drivers/accel/foundry_tt/hw/boot.o := $(FTT_VERSION_FLAGS)
 # The layers, from the hardware up. Each includes only those before it.
 ftt-y := $(addprefix hw/, arc.o boot.o chip.o clock.o dma.o link.o noc.o)
 
-ftt-y += $(addprefix exec/, account.o cards.o chunk.o code.o dump.o encode.o partition.o pool.o \
-	queue.o recover.o reset.o trace.o)
+ftt-y += $(addprefix exec/, account.o cards.o chunk.o code.o dump.o encode.o park.o \
+	partition.o pool.o queue.o recover.o reset.o sched.o trace.o turn.o user.o)
 
 ftt-y += $(addprefix mem/, evict.o heap.o memory.o overlap.o pages.o scrub.o)
 
-ftt-y += $(addprefix file/, arena.o args.o bo.o client.o group.o ioctl.o list.o op.o mapping.o \
-	program.o submit.o)
+ftt-y += $(addprefix file/, arena.o args.o bo.o client.o eviction.o group.o ioctl.o list.o op.o \
+	mapping.o program.o submit.o)
 
 ftt-$(CONFIG_DRM_ACCEL_FOUNDRY_TT_KAPI) += $(addprefix kapi/, dispatcher.o notifier.o service.o)
 
-ftt-y += $(addprefix monitor/, debugfs.o fdinfo.o netlink.o notify.o sysfs.o usage.o)
+ftt-y += $(addprefix monitor/, admin.o debugfs.o fdinfo.o netlink.o notify.o sysfs.o usage.o)
 
 ftt-y += drv.o params.o pci.o power.o
 

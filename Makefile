@@ -19,6 +19,10 @@ say = printf '  %-8s%s\n' $(1) $@; mkdir -p $(@D)
 # $(call objects,SOURCES): where the host objects of C sources go.
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 
+# The driver's table of ops, with its checks and planners, for programs on the host.
+OP_TABLE := $(call objects,lib/plan.c lib/reason.c $(wildcard lib/ops/*.c))
+$(OP_TABLE): HOST_CFLAGS += -Wno-missing-field-initializers
+
 .DELETE_ON_ERROR:
 .PHONY: all module product testing demo clean
 all: product module

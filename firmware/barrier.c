@@ -68,6 +68,7 @@ void barrier_init(struct core *core)
 		u32 length = phase == ROW ? ftt_group->width : ftt_group->height;
 
 		/* NoC 0 flows right and down; NoC 1, which NCRISC has finished with, left and up. */
+		peers->expected = 0;
 		peers->count[0] = length - 1 - own;
 		peers->count[1] = own;
 		for (u32 i = 0; i < length; i++)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Takes a core from reset to its place in the group. */
+/* Takes a core from reset, or from one client's turn, to its place in a group. */
 #include <ftt/noc.h>
 
 #include "firmware.h"
@@ -19,7 +19,7 @@ static void set_up_processor(void)
 		     :: "i"(FTT_CSR_CONFIG), "r"(FTT_CSR_NO_PREDICTION), "r"(off) : "memory");
 }
 
-static void find_place(void)
+void find_place(void)
 {
 	u32 coord = ftt_word(FTT_NIU(0) + FTT_NIU_COORD) % (1 << 2 * FTT_NOC_Y_SHIFT);
 	u32 row = (coord >> FTT_NOC_Y_SHIFT) - ftt_group->first_y, column = 0;
@@ -46,40 +46,52 @@ static void settle_noc(u32 noc)
 	ftt_word(FTT_NIU(noc) + FTT_NIU_CLEAR_PENDING) = (1 << FTT_NIU_IDS) - 1;
 }
 
-static _Noreturn void follow(struct core *core)
+static void follow(struct core *core)
 {
-	for (u32 go = 0;;) {
+	for (u32 go = 0, id;;) {
 		ftt_wait(signals->go != go, FTT_WAIT_NONE, 0);
 		go = signals->go;
-		if (signal_command(go)->program_id != core->program_id) {
-			const struct ftt_switch *programs = (void *)(u32)signal_command(go)->programs;
-
-			install_program(programs->now.bytes, programs->now.bytes);
-		}
+		if (__builtin_expect(!signal_command(go), 0))
+			return;
+		id = signal_command(go)->program_id;
+		if (id != core->program_id && id != FTT_OPS_PROGRAM)
+			install_program(UINT32_MAX);
 		run_ops(core, signal_command(go));
 	}
+}
+
+/* Nothing of the previous client's may remain, in the coprocessor or in L1. */
+static void clean(struct core *core)
+{
+	bool healthy = health_check();
+
+	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
+	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
+	ftt_l1_fill(FTT_L1_NEXT_PROGRAM, 0, FTT_L1_BYTES - FTT_L1_NEXT_PROGRAM);
+	barrier_init(core);
+	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
+	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);
 }
 
 void entry_brisc(void)
 {
 	struct core core = {};
-	bool healthy;
 
 	set_up_processor();
 	find_place();
 	for (u32 noc = 0; noc < FTT_NOCS; noc++)
 		settle_noc(noc);
-	healthy = health_check();
-	/* Nothing of the previous client's may remain. */
-	ftt_l1_fill(FTT_L1_PAGE_CACHE, 0, FTT_L1_FIRMWARE - FTT_L1_PAGE_CACHE);
-	ftt_l1_fill(FTT_L1_CONFIG, 0, FTT_L1_QUEUE - FTT_L1_CONFIG);
-	ftt_l1_fill(FTT_L1_NEXT_PROGRAM, 0, FTT_L1_BYTES - FTT_L1_NEXT_PROGRAM);
-	barrier_init(&core);
-	report(offsetof(struct ftt_reports, core[ftt_core_index()]),
-	       healthy ? FTT_REPORT_HEALTHY : FTT_REPORT_SICK);
-	if (ftt_core_index())
-		follow(&core);
-	lead(&core);
+	/* Only a turn ends, so an exclusive group goes through this once. */
+	for (;;) {
+		clean(&core);
+		if (boot_info->shared)
+			await_turn(&core);
+		if (ftt_core_index())
+			follow(&core);
+		else
+			lead(&core);
+		leave_turn(&core);
+	}
 }
 
 void entry_worker(u32 processor)

@@ -6,6 +6,8 @@
  * One write to word 4 would zero most words at once, but the vendor's simulator refuses that, and
  * every word that is missing here. Documentation/faults.rst lists what is so left to a chip reset.
  */
+#include <foundry_tt/ops.h>
+
 #include "orders.h"
 
 #define WORD_SCRUBBER		3
@@ -13,6 +15,7 @@
 #define SCRUB_L1		(256 << 3 | 1 << 1 | 1)
 
 #define RESTORE_VECTOR(reg)	TT_OP(0x91, (reg) << 4 | 1)
+#define VECTOR_REGISTERS	8
 #define VECTOR_MINUS_ONE	11
 #define VECTOR_LANE_MODES	15
 
@@ -55,4 +58,21 @@ void clear_shared_state(void)
 	tt_issue(RESTORE_VECTOR(VECTOR_MINUS_ONE));
 	for (u32 n = 0; n < FTT_TENSIX_SEMAPHORES; n++)
 		tt_push(TT_SEMINIT(n, 0));
+}
+
+/*
+ * ZEROACC only marks rows of Dst as empty, and their bits show again around a partial store. SrcA
+ * and SrcB need nothing here, since the health check fills both banks of each.
+ */
+void clear_registers(void)
+{
+	ftt_math_init(2);
+	for (u32 reg = 0; reg < VECTOR_REGISTERS; reg++)
+		tt_push(TT_SFPLOADI_HIGH(reg, 0));
+	for (u32 half = 2; half--;) {
+		ftt_dst_select(half, 0);
+		for (u32 place = 0; place < FTT_DST_TILES * TT_TILE_ROWS; place += 2)
+			tt_push(TT_SFPSTORE(0, place));
+		tt_issue(TT_STALLWAIT(TT_VECTOR));
+	}
 }

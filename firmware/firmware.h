@@ -31,6 +31,8 @@ struct signal_words {
 
 #define signals		((volatile struct signal_words *)(ftt_core + 1))
 #define program_info	((const struct ftt_program_info *)FTT_L1_PROGRAM)
+#define chunk		((const struct ftt_chunk *)FTT_L1_CHUNK)
+#define turn		((const struct ftt_turn *)FTT_L1_TURN)
 
 #define SIGNAL_ADDRESS_BITS	13
 #define SIGNAL_SERIAL		(1 << (SIGNAL_ADDRESS_BITS + FTT_PROCESSORS))
@@ -41,9 +43,15 @@ _Static_assert(sizeof(struct ftt_mailbox) + sizeof(struct signal_words) <= FTT_M
 	       "the mailbox fits");
 _Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= 1 << SIGNAL_ADDRESS_BITS, "addresses fit");
 
+/* A signal that names no command ends a turn. */
 ftt_inline const struct ftt_command *signal_command(u32 signal)
 {
 	return (const struct ftt_command *)(signal % (1 << SIGNAL_ADDRESS_BITS));
+}
+
+ftt_inline const struct ftt_command *next_command(const struct ftt_command *command)
+{
+	return (const struct ftt_command *)(u32)command->next;
 }
 
 #define await(condition) do {	\
@@ -62,14 +70,23 @@ struct core {
 	u32 serial;		/* of the latest launch */
 	u32 program_id;		/* what the instruction caches may hold */
 	u32 nr_args;
+	u64 since;		/* on a leader that times ops, when this one began; else zero */
 	struct peers peers[PHASES];
 };
+
+/* The lines of host page tables that a mover has cached are another buffer's by now. */
+ftt_inline void forget_pages(void)
+{
+	for (u32 i = 0; i < FTT_PAGE_CACHE_LINES; i++)
+		self->page_tag[i] = 0;
+}
 
 /* barrier.c */
 void barrier_init(struct core *core);
 void barrier(struct core *core);
 
 /* boot.c */
+void find_place(void);
 _Noreturn void entry_brisc(void);
 _Noreturn void entry_worker(u32 processor);
 
@@ -80,13 +97,22 @@ bool health_check(void);
 const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command);
 _Noreturn void serve_launches(u32 processor);
 _Noreturn void abort_kernel(enum ftt_state state, u32 code);
-void install_program(u32 ahead, u32 bytes);
+void install_program(u32 ahead);
 void flush_log(void);
 
 /* leader.c */
-_Noreturn void lead(struct core *core);
+void lead(struct core *core);
 
 /* orders.c */
 void take_orders(u32 processor);
+
+/* times.c */
+void write_times(const struct ftt_command *command, const struct ftt_command *end);
+
+/* turn.c */
+void await_turn(struct core *core);
+void enter_turn(struct core *core);
+void relocate_chunk(void);
+void leave_turn(struct core *core);
 
 #endif

@@ -67,8 +67,7 @@ ftt_inline void run_kernel(u32 processor, const struct ftt_command *command, u32
 	self->stack_limit = (u32)(guard + GUARD_WORDS);
 	if (processor < FTT_TRISC0) {
 		self->barriers = 0;
-		for (u32 i = 0; i < FTT_PAGE_CACHE_LINES; i++)
-			self->page_tag[i] = 0;
+		forget_pages();
 	}
 	copy_words(args, command->args[processor], count * sizeof(u32));
 	zero_words(args + count * sizeof(u32), args + *nr_args * sizeof(u32));
@@ -101,16 +100,18 @@ void serve_launches(u32 processor)
 		launch = signals->launch;
 		if (launch & SIGNAL_PROCESSOR(processor))
 			run_kernel(processor, signal_command(launch), &nr_args);
+		else if (!signal_command(launch) && processor >= FTT_TRISC0)
+			take_orders(processor);
 		/* Also after sitting one out, or the serial could wrap around to an old value. */
 		self->done = launch;
 	}
 }
 
 /*
- * Fills the slabs from the first @bytes of a program. The first @ahead of those are in this core's
+ * Fills the slabs from a user's program. Its first @ahead bytes are in this core's
  * FTT_L1_NEXT_PROGRAM, and the others as far into its circular buffers.
  */
-void install_program(u32 ahead, u32 bytes)
+void install_program(u32 ahead)
 {
 	const struct ftt_program_info *info = (void *)(ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA);
 	u32 own = ftt_core->coord;
@@ -121,7 +122,7 @@ void install_program(u32 ahead, u32 bytes)
 		const struct ftt_image_info *image = &info->image[processor];
 		u32 copy = image->offset < ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
 
-		if (image->bytes && image->offset < bytes)
+		if (image->bytes)
 			ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_SLAB(processor),
 				      copy + image->offset, image->bytes);
 	}
@@ -188,15 +189,20 @@ const struct ftt_command *run_ops(struct core *core, const struct ftt_command *c
 	bool more;
 
 	do {
+		struct ftt_command *running = (struct ftt_command *)command;
 		u32 launch = start_op(core, command);
 
 		if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
 			run_kernel(FTT_BRISC, command, &core->nr_args);
-		command = (const struct ftt_command *)(u32)command->next;
+		command = next_command(command);
 		more = command && command->processors && command->program_id == core->program_id &&
 		       !program_info->reloads;
 		finish_op(launch);
 		barrier(core);
+		if (__builtin_expect(!!core->since, 0)) {
+			running->clocks = ftt_clock() - core->since;
+			core->since += running->clocks;
+		}
 	} while (more);
 	return command;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The TRISCs' side of a boot: they carry out BRISC's orders. */
+/* The TRISCs' side of a boot, and of the end of a turn: they carry out BRISC's orders. */
 #include "orders.h"
 
 #define SEMAPHORE_POST		0
@@ -67,6 +67,7 @@ static void carry_out(enum thread thread, enum order order)
 		break;
 	case ORDER_CLEAR:
 		clear_shared_state();
+		clear_registers();
 		break;
 	default:
 		add_tiles(thread);

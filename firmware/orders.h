@@ -25,7 +25,7 @@ enum order {
 	ORDER_SUPPLY_B,
 	ORDER_DISCARD_A,	/* give a bank back unused, once the matrix unit has one */
 	ORDER_DISCARD_B,
-	ORDER_CLEAR,		/* restore the configuration that the threads share */
+	ORDER_CLEAR,		/* restore the configuration that the threads share, and zero Dst */
 	ORDER_ADD,		/* take part in the health check */
 	ORDER_SERVE,		/* the boot is over */
 };
@@ -43,6 +43,7 @@ ftt_inline bool is_idle(enum thread thread)
 /* defaults.c */
 void clear_thread_words(void);
 void clear_shared_state(void);
+void clear_registers(void);
 
 /* health.c */
 void add_tiles(enum thread thread);

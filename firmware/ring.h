@@ -7,14 +7,15 @@
 #include <ftt/noc.h>
 
 #define boot_info	((const struct ftt_boot_info *)FTT_L1_BOOT_INFO)
+#define ring_control	((volatile struct ftt_queue_control *)FTT_L1_QUEUE)
 
 void report(u32 offset, u32 value);
 void await_fetch(u32 id, u32 to, u32 bytes);
 
-/* Jobs are counted from zero at boot. This one is at most the first that has not been seen. */
+/* Jobs count from zero in each boot or turn. This one is at most the first that is not yet seen. */
 ftt_inline bool ring_holds(u32 job)
 {
-	return ((volatile struct ftt_queue_control *)FTT_L1_QUEUE)->doorbell != job;
+	return ring_control->doorbell != job;
 }
 
 ftt_inline const void *ring_slot(u32 job)

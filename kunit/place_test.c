@@ -106,8 +106,8 @@ static const struct {
 	  { TEXT(FTT_L1_FIRMWARE, FTT_L1_STAGING - FTT_L1_FIRMWARE + 4) }, "too large" },
 	{ "firmware data before staging", FIRMWARE,
 	  { TEXT(FTT_L1_FIRMWARE, 4), { PRIVATE, FTT_L1_STAGING - 4, 4, 4 } }, "the staging area" },
-	{ "firmware data on the bank tables", FIRMWARE,
-	  { TEXT(FTT_L1_FIRMWARE, 4), { PRIVATE, FTT_L1_GROUP - 4, 8, 8 } }, "too large" },
+	{ "firmware data on the ops' code", FIRMWARE,
+	  { TEXT(FTT_L1_FIRMWARE, 4), { PRIVATE, FTT_L1_BRISC_OPS - 4, 8, 8 } }, "too large" },
 	{ "a kernel as firmware", FIRMWARE, { SMALL_TEXT }, "expected firmware" },
 };
 

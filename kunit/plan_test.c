@@ -164,16 +164,21 @@ TEST_ROWS(random_plans)
 
 		plan = plan_op(test, &op, &shape);
 		tiles = &plan->head.tiles;
-		KUNIT_ASSERT_EQ(test, tiles->mt * tiles->nt, ftt_tiles(op.m) * ftt_tiles(op.n));
+		KUNIT_ASSERT_EQ(test, tiles->mt * tiles->nt * (plan->head.folded ? tiles->thin_rows : 1),
+				ftt_tiles(op.m) * ftt_tiles(op.n));
 		KUNIT_ASSERT_LE(test, tiles->parts_m * tiles->parts_n, shape.width * shape.height);
 		KUNIT_ASSERT_EQ(test, tiles->parts_m, DIV_ROUND_UP(tiles->mt, tiles->per_m));
 		KUNIT_ASSERT_GE(test, tiles->parts_n * tiles->per_n, tiles->nt);
 		KUNIT_ASSERT_LE(test, tiles->parts_n, tiles->nt);
 		if (tiles->keep_a)
 			KUNIT_ASSERT_GE(test, plan->cbs[FTT_CB_A].pages, tiles->panel * tiles->kt);
-		if (tiles->multicast)
-			KUNIT_ASSERT_TRUE(test, tiles->parts_m <= shape.width &&
-						tiles->parts_n <= shape.height);
+		if (tiles->multicast) {
+			bool across = tiles->multicast == FTT_ROWS_ACROSS;
+			u32 bands = DIV_ROUND_UP(tiles->parts_n, across ? shape.height : shape.width);
+
+			KUNIT_ASSERT_LE(test, bands * tiles->parts_m,
+					across ? shape.width : shape.height);
+		}
 	}
 }
 

@@ -90,4 +90,10 @@ static inline u16 ftt_rect_mask(const struct ftt_rect *rect)
 	return (BIT(rect->width) - 1) << rect->x;
 }
 
+/* The NoC coordinate of one of its cores, which are numbered row by row. */
+static inline u32 ftt_rect_core_xy(const struct ftt_rect *rect, u32 core)
+{
+	return ftt_grid_core_xy(rect->x + core % rect->width, rect->y + core / rect->width);
+}
+
 #endif

@@ -21,7 +21,7 @@ enum ftt_operand { FTT_OUT, FTT_A, FTT_B, FTT_OPERANDS = 6 };
 #define FTT_FORMAT(name)	BIT(DRM_FTT_FORMAT_##name)
 #define FTT_FLOATS		(FTT_FORMAT(F32) | FTT_FORMAT(F16) | FTT_FORMAT(BF16))
 #define FTT_BLOCK_FLOATS	(FTT_FORMAT(BFP8) | FTT_FORMAT(BFP4))
-#define FTT_FORMATS		(DRM_FTT_FORMAT_I64 + 1)
+#define FTT_FORMATS		(DRM_FTT_FORMAT_INT4 + 1)
 #define FTT_LAYOUTS		(DRM_FTT_LAYOUT_TRANSPOSED_TILES + 1)
 
 /**
@@ -33,6 +33,8 @@ enum ftt_operand { FTT_OUT, FTT_A, FTT_B, FTT_OPERANDS = 6 };
  * @FTT_INDICES: It holds row numbers, as plain rows.
  * @FTT_TRANSPOSES: It may be block float in transposed tiles, which no mover can take apart.
  * @FTT_EVERY_CORE: It may be each core's own copy of an L1 buffer.
+ * @FTT_ALL_ROWS: Each piece of the op needs all its rows, even if the result has as many.
+ * @FTT_ALL_COLUMNS: Likewise, all its columns.
  */
 enum ftt_use {
 	FTT_WRITTEN = 1 << 0,
@@ -42,6 +44,8 @@ enum ftt_use {
 	FTT_INDICES = 1 << 4,
 	FTT_TRANSPOSES = 1 << 5,
 	FTT_EVERY_CORE = 1 << 6,
+	FTT_ALL_ROWS = 1 << 14,
+	FTT_ALL_COLUMNS = 1 << 15,
 };
 
 /**
@@ -56,6 +60,20 @@ struct ftt_operand_def {
 	u16 use;
 };
 
+/**
+ * struct ftt_cut_def - How a long op is cut into pieces, each with some of its matrices or rows.
+ * @clocks: About what the TRISCs need for a tile of input. With zero, only matrices come apart.
+ * @products: @clocks are for a product of two tiles instead, of which each result has ``kt``.
+ * @columns: A piece may also have only some of the columns.
+ * @work: The operand whose dimensions are cut, if that is not the first.
+ */
+struct ftt_cut_def {
+	u16 clocks;
+	bool products;
+	bool columns;
+	u8 work;
+};
+
 struct ftt_op;
 struct ftt_plan;
 
@@ -63,17 +81,21 @@ struct ftt_plan;
  * struct ftt_op_def - A row of the table.
  * @operand: The operands, in the order of its tensors.
  * @nr_params: How many parameters it has; at most FTT_OP_WORDS.
+ * @has_runs: It moves elements in runs, whatever the layouts.
+ * @cut: How it is cut if it is long.
  * @check: Judges shapes and parameters, once each tensor has been found sound by itself.
  * @plan: Divides the work and gives each operand a walk.
  */
 struct ftt_op_def {
 	struct ftt_operand_def operand[FTT_OPERANDS];
 	u32 nr_params;
+	bool has_runs;
+	struct ftt_cut_def cut;
 	int (*check)(const struct ftt_op *op, struct ftt_reason *why);
 	void (*plan)(struct ftt_plan *plan);
 };
 
-#define FTT_OP(TYPE, name, BUNDLE) extern const struct ftt_op_def ftt_op_##name;
+#define FTT_OP(TYPE, name, KERNEL) extern const struct ftt_op_def ftt_op_##name;
 #include <foundry_tt/ops.def>
 #undef FTT_OP
 
@@ -126,8 +148,6 @@ struct ftt_extent {
 /* table.c */
 const char *ftt_op_name(u32 type);
 const struct ftt_op_def *ftt_op_find(u32 type);
-enum ftt_bundle ftt_kernel_bundle(enum ftt_kernel kernel);
-const char *ftt_bundle_name(enum ftt_bundle bundle);
 int ftt_op_begin(struct ftt_op *op, const struct drm_ftt_op *given, struct ftt_reason *why);
 int ftt_op_explain(u32 type, u32 code, int err, struct ftt_reason *why);
 
@@ -167,6 +187,8 @@ int ftt_arg_check(const struct drm_ftt_arg *arg, const struct ftt_extent *extent
 		  struct ftt_reason *why);
 int ftt_log_check(const struct drm_ftt_operand *log, const struct ftt_extent *extent, u32 cores,
 		  struct ftt_reason *why);
+int ftt_times_check(const struct drm_ftt_operand *times, const struct ftt_extent *extent, u32 ops,
+		    u32 cores, struct ftt_reason *why);
 
 static inline bool ftt_operand_is_set(const struct drm_ftt_operand *operand)
 {

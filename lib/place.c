@@ -148,6 +148,27 @@ int ftt_place_kernel(const struct ftt_elf *elf, u32 processor, struct ftt_reason
 }
 
 /**
+ * ftt_place_ops() - Check that one processor's code for the built-in ops stays in its place.
+ * @elf: The image.
+ * @processor: Which one is to run it.
+ * @why: The reason for a refusal.
+ *
+ * Return: Zero or -EINVAL.
+ */
+int ftt_place_ops(const struct ftt_elf *elf, u32 processor, struct ftt_reason *why)
+{
+	const struct region home = {
+		"the ops' code", FTT_L1_OPS_CODE(processor), FTT_OPS_CODE_BYTES(processor)
+	};
+	const struct region ram = private_ram(processor);
+
+	if (elf->entry != home.start)
+		return ftt_refuse(why, -EINVAL, "linked at %#x, expected the ops of %s at %#x",
+				  elf->entry, ftt_processor_name(processor), home.start);
+	return check_text(elf, &home, why) ?: check_data(elf, &home, &ram, why);
+}
+
+/**
  * ftt_place_firmware() - Check that the resident firmware stays within its regions.
  * @elf: The image, which all five processors run.
  * @why: The reason for a refusal.
@@ -160,7 +181,7 @@ int ftt_place_firmware(const struct ftt_elf *elf, struct ftt_reason *why)
 		"the firmware's text", FTT_L1_FIRMWARE, FTT_L1_STAGING - FTT_L1_FIRMWARE
 	};
 	static const struct region staging = {
-		"the staging area", FTT_L1_STAGING, FTT_L1_GROUP - FTT_L1_STAGING
+		"the staging area", FTT_L1_STAGING, FTT_L1_BRISC_OPS - FTT_L1_STAGING
 	};
 	const struct region ram = private_ram(FTT_TRISC0);
 

@@ -5,6 +5,8 @@
 #define FACE_DIM	(FTT_TILE_DIM / 2)
 #define FACE_ELEMENTS	(FACE_DIM * FACE_DIM)
 #define STAGE_PAGES	2
+/* For more tiles than this, streams are faster. */
+#define BRIEF_TILES	4U
 
 /**
  * ftt_plan_work() - Take one operand's tiles as the work that is divided among the cores.
@@ -137,7 +139,7 @@ struct ftt_walk *ftt_plan_stream(struct ftt_plan *plan, u32 operand, u32 cb, u32
 
 	walk->cb = cb;
 	walk->mover = mover;
-	if (ftt_element_bytes(tensor->format) == sizeof(u16) && tensor->size[1] <= FTT_THIN_ROWS &&
+	if ((BIT(tensor->format) & FTT_FLOATS) && tensor->size[1] <= FTT_THIN_ROWS &&
 	    !(flags & (FTT_WALK_PAD_ROWS | FTT_WALK_INDEXED)))
 		walk->thin_rows = tensor->size[1];
 	plan->cbs[cb].page_bytes = ftt_tile_bytes(tensor->format);
@@ -221,6 +223,34 @@ static void plan_size_cbs(struct ftt_plan *plan)
 			plan->cbs[i].pages = min(room / round_bytes, 2U * FTT_STREAM_TILES);
 }
 
+static u32 plan_most_rounds(const struct ftt_tile_plan *tiles, const struct ftt_loop *loop)
+{
+	return loop->count == FTT_COUNT_COLUMNS ? tiles->per_n : loop->count;
+}
+
+/* Whether the movers can do without streams, as kernels/movers/brief.c does. */
+static bool plan_is_brief(const struct ftt_plan *plan)
+{
+	const struct ftt_tile_plan *tiles = &plan->head.tiles;
+	bool written = false;
+
+	if (tiles->per_m != 1 || tiles->multicast)
+		return false;
+	for (u32 i = 0; i < plan->head.nr_streams; i++) {
+		const struct ftt_walk *walk = &plan->walk[i];
+		const struct ftt_loop *loop = walk->loop;
+		bool writes = plan->op->def->operand[plan->operand[i]].use & FTT_WRITTEN;
+
+		if (walk->run || (walk->flags & ~(FTT_WALK_BY_ROW | FTT_WALK_BY_COLUMN)) ||
+		    loop->rows || plan_most_rounds(tiles, loop + 1) != 1 || loop[2].count != 1 ||
+		    (written && !writes) ||
+		    plan_most_rounds(tiles, loop) > min(plan->cbs[walk->cb].pages, BRIEF_TILES))
+			return false;
+		written |= writes;
+	}
+	return written;
+}
+
 /**
  * ftt_plan() - Plan a built-in op other than NOP.
  * @plan: Receives the plan, whose circular buffers fit the group.
@@ -237,6 +267,7 @@ void ftt_plan(struct ftt_plan *plan, struct ftt_op *op, const struct ftt_shape *
 		plan->shape.cb_bytes -= STAGE_PAGES * FTT_STAGE_BYTES;
 	op->def->plan(plan);
 	plan_size_cbs(plan);
+	plan->head.brief = plan->head.brief && plan_is_brief(plan);
 	if (op->has_runs) {
 		plan->head.stage_cb = plan->nr_cbs;
 		plan->cbs[plan->nr_cbs++] = (struct drm_ftt_cb){ FTT_STAGE_BYTES, STAGE_PAGES };

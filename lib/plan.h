@@ -32,6 +32,8 @@ struct ftt_shape {
  * @cbs: Their sizes, with room for the movers' stage.
  * @operand: Which operand each stream carries.
  * @walk: How each does so.
+ * @own_tiles: For each stream that the op's kernel moves without a walk, about how many tiles the
+ *	busiest core reads.
  * @head: The rest of what the card reads.
  */
 struct ftt_plan {
@@ -43,6 +45,7 @@ struct ftt_plan {
 	struct drm_ftt_cb cbs[FTT_OP_CBS + 1];
 	u8 operand[FTT_OP_STREAMS];
 	struct ftt_walk walk[FTT_OP_STREAMS];
+	u64 own_tiles[FTT_OP_STREAMS];
 	struct ftt_op_plan head;
 };
 
@@ -65,8 +68,8 @@ void ftt_plan_spread(struct ftt_plan *plan);
 struct ftt_walk *ftt_plan_stream(struct ftt_plan *plan, u32 operand, u32 cb, u32 mover, u32 flags);
 void ftt_walk_loop(struct ftt_walk *walk, u32 count, u32 rows, u32 columns);
 struct ftt_walk *ftt_plan_part(struct ftt_plan *plan, u32 operand, u32 cb, u32 mover, u32 flags);
+void ftt_plan_strips(struct ftt_plan *plan, u32 most_down);
 void ftt_plan_indices(struct ftt_plan *plan, u32 operand);
-void ftt_plan_map(struct ftt_plan *plan);
 u32 ftt_matmul_depth(u32 kt, u32 weight_tile_bytes, u32 cb_bytes);
 
 #endif

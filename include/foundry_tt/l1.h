@@ -33,8 +33,9 @@
 #define FTT_L1_PROGRAM		0x3000	/* describes what the slabs hold */
 #define FTT_L1_FIRMWARE		0x4000
 
-/* Written by the driver at each boot, and by nothing after it. */
+/* No user's program overwrites these. */
 #define FTT_L1_STAGING		0x9f80	/* firmware .data; also the lowest legal arena floor */
+#define FTT_L1_BRISC_OPS	0xa000	/* BRISC's code for the built-in ops */
 #define FTT_L1_GROUP		0x13f00	/* the group's shape and the bank tables */
 
 /* Kernel configuration. */
@@ -67,6 +68,23 @@
 #define FTT_SLOT_BYTES		32
 
 /*
+ * Where each processor's code for the built-in ops lies. It is all there at once, so that no op
+ * waits for a program. The TRISCs divide the five slabs and NCRISC has the next program's place,
+ * all of which a user's program takes over.
+ */
+#define FTT_L1_TRISC1_OPS	(FTT_L1_SLAB(0) + 0x3c00)
+#define FTT_L1_TRISC2_OPS	FTT_L1_SLAB(4)
+#define FTT_FOR_PROCESSOR(p, brisc, ncrisc, trisc0, trisc1, trisc2)		\
+	((p) == FTT_BRISC ? (brisc) : (p) == FTT_NCRISC ? (ncrisc) :		\
+	 (p) == FTT_TRISC0 ? (trisc0) : (p) == FTT_TRISC1 ? (trisc1) : (trisc2))
+#define FTT_L1_OPS_CODE(p)							\
+	FTT_FOR_PROCESSOR(p, FTT_L1_BRISC_OPS, FTT_L1_NEXT_PROGRAM, FTT_L1_SLAB(0),	\
+			  FTT_L1_TRISC1_OPS, FTT_L1_TRISC2_OPS)
+#define FTT_OPS_CODE_BYTES(p)							\
+	(FTT_FOR_PROCESSOR(p, FTT_L1_GROUP, FTT_L1_RING, FTT_L1_TRISC1_OPS,	\
+			   FTT_L1_TRISC2_OPS, FTT_L1_LOG(0)) - FTT_L1_OPS_CODE(p))
+
+/*
  * Each processor's private RAM. A kernel's data grows from the bottom, and the stack
  * from the top; an image must leave the stack at least FTT_MIN_STACK_BYTES.
  */
@@ -83,7 +101,7 @@ _Static_assert(FTT_L1_MAILBOX + FTT_MAILBOX_BYTES <= FTT_L1_PAGE_CACHE, "mailbox
 _Static_assert(FTT_L1_PAGE_CACHE + 2 * FTT_PAGE_CACHE_BYTES <= FTT_L1_CHUNK, "page caches");
 _Static_assert(FTT_L1_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_NEXT_CHUNK, "chunk");
 _Static_assert(FTT_L1_NEXT_CHUNK + FTT_CHUNK_BYTES <= FTT_L1_PROGRAM, "next chunk");
-_Static_assert(FTT_L1_FIRMWARE < FTT_L1_STAGING && FTT_L1_STAGING < FTT_L1_GROUP, "firmware");
+_Static_assert(FTT_L1_FIRMWARE < FTT_L1_STAGING && FTT_L1_STAGING < FTT_L1_BRISC_OPS, "firmware");
 _Static_assert(FTT_L1_CBS + FTT_CBS * FTT_CB_BYTES <= FTT_L1_ARGS(0), "circular buffers");
 _Static_assert(FTT_L1_ARGS(FTT_PROCESSORS) <= FTT_L1_SLAB(0), "arguments");
 _Static_assert(FTT_L1_SLAB(FTT_TRISC2) - FTT_L1_CONFIG <= 0xffff, "offsets fit 16 bits");

@@ -7,17 +7,10 @@
 
 /* The lines of ops.def. */
 enum ftt_kernel {
-#define FTT_OP(TYPE, name, BUNDLE) FTT_KERNEL_##TYPE,
+#define FTT_OP(TYPE, name, KERNEL) FTT_KERNEL_##TYPE,
 #include <foundry_tt/ops.def>
 #undef FTT_OP
 	FTT_KERNELS,
-};
-
-/* The TRISCs' code comes in bundles. The first also serves lists that only move data. */
-enum ftt_bundle {
-	FTT_BUNDLE_DECODE,
-	FTT_BUNDLES,
-	FTT_BUNDLE_NONE = FTT_BUNDLES,
 };
 
 /* A circular buffer holds whole tiles in its operand's format, whatever that operand's layout. */
@@ -46,6 +39,16 @@ struct ftt_move_plan {
 };
 
 /*
+ * Where parts lie if cores share what they read. One axis of the group is cut into bands, each with
+ * a line of cores for every i. Along those lines, and on from one band to the next, j counts up.
+ */
+enum ftt_part_grid {
+	FTT_NO_GRID,		/* no stream is shared, and j counts up through the group's cores */
+	FTT_ROWS_ACROSS,	/* the lines are columns of cores */
+	FTT_ROWS_DOWN,		/* they are rows of cores */
+};
+
+/*
  * The ops on tiles. The work is a grid of @mt x @nt tiles, in which a tensor's matrices lie one
  * below another. It is cut into @parts_m x @parts_n parts, one to a core. Part (i, j) has @per_m
  * tile rows from i * @per_m, and every @parts_n'th tile column from j.
@@ -58,7 +61,7 @@ struct ftt_tile_plan {
 	u32 per_m, per_n;
 	u32 panel;
 	u32 keep_a;		/* a panel of A stays in L1 for all its columns */
-	u32 multicast;		/* some stream is shared; core (x, y) then has part (x, y) */
+	u32 multicast;		/* an enum ftt_part_grid */
 	u32 m, n, k;		/* the elements of one matrix */
 	u32 thin_rows;		/* zero unless the matrix is thin */
 	u32 matrix_mt;		/* tile rows in one matrix */
@@ -91,8 +94,8 @@ enum ftt_walk_flag {
 	FTT_WALK_BY_COLUMN = 1 << 1,	/* it starts at the part's first column, not at column 0 */
 	FTT_WALK_PAD_COLUMNS = 1 << 2,	/* columns past the edge read as @pad */
 	FTT_WALK_PAD_ROWS = 1 << 3,	/* rows past the edge read as @pad */
-	FTT_WALK_SHARED = 1 << 4,	/* one core reads for its column (BRISC) or its row (NCRISC) */
-	FTT_WALK_INDEXED = 1 << 5,	/* its row numbers come from the plan's last stream */
+	FTT_WALK_SHARED = 1 << 4,	/* one core reads for a column (BRISC) or a row (NCRISC) */
+	FTT_WALK_INDEXED = 1 << 5,	/* the op's own mover picks its rows, so it has runs */
 	FTT_WALK_DOWN = 1 << 6,		/* elements lie side by side down a column, not along a row */
 };
 
@@ -114,7 +117,8 @@ struct ftt_walk {
 	u8 flags;
 	u8 run;
 	u16 unit_bytes;
-	u16 thin_rows;		/* of whole tiles, only this many rows are moved; or zero */
+	u8 thin_rows;		/* of whole tiles, only this many rows are moved; or zero */
+	u8 at_once;		/* the most tiles in a mover's batch; or zero */
 	struct ftt_loop loop[FTT_WALK_LOOPS];
 	u32 pad;
 	struct ftt_axis axis[2];
@@ -141,7 +145,7 @@ struct ftt_share_words {
 	u32 consumed[FTT_MAX_COLUMNS];	/* on the sender: tiles that each receiver is done with */
 };
 
-/* A mover's page of the stage: slots for runs at any alignment, and then a tile row of indices. */
+/* A mover's page of the stage: slots for runs at any alignment, and then some indices. */
 #define FTT_STAGE_SLOTS		32
 #define FTT_STAGE_SLOT_BYTES	(64 + FTT_TILE_DIM * 8)
 #define FTT_STAGE_BYTES		(FTT_STAGE_SLOTS * FTT_STAGE_SLOT_BYTES + 2304)
@@ -154,7 +158,10 @@ struct ftt_op_plan {
 	u8 nr_streams;
 	u8 stage_cb;		/* scratch memory for walks that have runs */
 	u8 bytes_only;		/* it has @move, not @tiles */
-	u8 reserved[4];
+	u8 brief;		/* a planner sets it to allow kernels/movers/brief.c */
+	u8 folded;		/* kernels/movers/fold.c moves it; @thin_rows tiles make one */
+	u8 strip;		/* if not zero, kernels/movers/strips.c moves this many tiles at once */
+	u8 reserved;
 	u8 format[FTT_OP_CBS];	/* an enum ftt_tile_format for each circular buffer */
 	u32 words[FTT_OP_WORDS];	/* for the kernel */
 	union {

@@ -17,7 +17,8 @@
 
 struct ftt_boot_info {
 	u64 reports;		/* the bus address of a struct ftt_reports */
-	u32 cautious;		/* the module parameter */
+	u16 cautious;		/* the module parameter */
+	u16 shared;		/* the cores belong to no group, but serve turns */
 	u32 nonce;		/* added to every report, so that stale memory cannot pass for one */
 };
 
@@ -32,19 +33,50 @@ enum ftt_report {
 struct ftt_reports {
 	u32 completed;			/* jobs finished */
 	u32 failed;			/* anything but the nonce: a kernel has failed */
+	u32 entered;			/* one, once a turn's cores are ready for its jobs */
+	u32 yielded;			/* one more than the position at which the turn ended */
 	u32 core[FTT_MAX_CORES];	/* an enum ftt_report */
 };
 
+/*
+ * A position in the first unfinished job: how many chunks lie between the one that its slot names
+ * and the next command, and how many commands come before that in its own chunk.
+ */
+#define FTT_POSITION_CHUNK	(FTT_CHUNK_BYTES / FTT_COMMAND_ALIGN)
+
 /* The control block, at FTT_L1_QUEUE. */
 struct ftt_queue_control {
-	u32 doorbell;		/* slots written since boot */
+	u32 doorbell;		/* slots written since the boot, or in this turn */
+	u32 yield;		/* not zero: the turn is to end */
+	u32 enter;		/* not zero: FTT_L1_TURN describes a turn that is to begin */
+	u32 unused;
 };
+
+#define FTT_L1_TURN		(FTT_L1_MAILBOX + FTT_MAILBOX_BYTES)
+
+/* Makes vacant cores a shared group. The host writes it to the first, which tells the others. */
+struct ftt_turn {
+	struct ftt_group_info group;
+	struct ftt_boot_info boot;
+	struct ftt_buffer saved;	/* where L1 buffers are kept between turns */
+	u64 ops;			/* the bus address of the built-in ops' program */
+	u32 l1_bytes;			/* of those buffers, which end at FTT_L1_QUEUE */
+	u16 restore;			/* an earlier turn has saved them */
+	u16 moved;			/* commands name them on the cores of another rectangle */
+};
+
+/* Each core's L1 buffers start a stripe of what is saved. */
+#define FTT_SAVED_BYTES(l1_bytes) \
+	(((l1_bytes) + FTT_STRIPE_BYTES - 1) / FTT_STRIPE_BYTES * FTT_STRIPE_BYTES)
+/* In a shared group's FTT_BUFFER_L1, this holds the core's index in the group. */
+#define FTT_BUFFER_CORE(buffer)	((buffer)->bank_address[0])
 
 /* One job in the ring: the first chunk of its commands. */
 struct ftt_slot {
 	u64 address;
 	u32 bytes;
-	u32 reserved[3];
+	u32 skip;		/* commands of that chunk that ran in an earlier turn */
+	u32 reserved[2];
 	u64 id;			/* of the commands; unlike their address, never zero or used again */
 };
 
@@ -52,12 +84,19 @@ struct ftt_slot {
 struct ftt_chunk {
 	u64 next;		/* zero after the last */
 	u32 next_bytes;
-	u32 reserved;
+	u16 first;		/* the L1 address of its first command */
+	u16 times;		/* that of a struct ftt_buffer for each op's clocks, or zero */
 };
 
 #define FTT_COMMAND_ALIGN	16
 
-/* A command, followed by what it points at. One that runs nothing ends after @op. */
+/*
+ * A command, followed by what it points at. One that runs nothing ends after @op.
+ *
+ * Cores go from launch to launch by themselves, so a turn can end only where the leader starts them
+ * again: at a new chunk, or after a command that runs nothing. One whose @op is zero is only for
+ * that.
+ */
 struct ftt_command {
 	u16 next;		/* the L1 address of the next in this chunk, or zero */
 	u16 processors;		/* a bit for each that runs */
@@ -71,14 +110,15 @@ struct ftt_command {
 	u16 args[FTT_PROCESSORS];	/* each processor's arguments */
 	u8 nr_args[FTT_PROCESSORS];
 	u8 nr_cbs;
-	u8 reserved[12];
+	u8 continues;		/* it is a piece of the same op as the launch before */
+	u8 reserved[3];
+	u64 clocks;		/* in a chunk that has @times, the leader notes how long it took */
 };
 
-/*
- * A program in host memory: a struct ftt_program_info, and then its images. @bytes may end before
- * any image. The bundles of built-in ops all end in the same movers, and so go without them when
- * one follows another.
- */
+/* The id of the built-in ops' program. Its images are fetched straight to where they run. */
+#define FTT_OPS_PROGRAM		1
+
+/* A program in host memory: a struct ftt_program_info, and then its images. */
 struct ftt_program_place {
 	u64 address;
 	u32 bytes;
@@ -94,11 +134,6 @@ struct ftt_switch {
 #define FTT_FETCH_ALIGN		64
 /* What the leader has room to fetch ahead. It fetches the rest while it multicasts that. */
 #define FTT_PREFETCH_BYTES	(FTT_L1_RING - FTT_L1_NEXT_PROGRAM)
-
-/* The build checks this for each bundle, given the size of its three images. */
-#define FTT_ASSERT_PREFETCHED(bundle, bytes)						\
-	_Static_assert(sizeof(struct ftt_program_info) + 4 * FTT_FETCH_ALIGN + (bytes) <=	\
-		       FTT_PREFETCH_BYTES, "bundle " #bundle " is too large to prefetch")
 
 /* Memory that a processor sets up before each launch. */
 struct ftt_segment_info {
@@ -131,6 +166,8 @@ _Static_assert(FTT_L1_QUEUE + sizeof(struct ftt_queue_control) <= FTT_L1_NEXT_PR
 _Static_assert(FTT_L1_NEXT_PROGRAM + sizeof(struct ftt_program_info) +
 	       FTT_PROCESSORS * (FTT_SLAB_BYTES + 64) <= FTT_L1_BYTES, "the largest program");
 _Static_assert(sizeof(struct ftt_cb_state) == FTT_CB_BYTES, "circular buffer");
+_Static_assert(FTT_L1_TURN % 16 == 0 && FTT_L1_TURN + sizeof(struct ftt_turn) <= FTT_L1_PAGE_CACHE,
+	       "turn");
 _Static_assert(FTT_L1_GROUP + sizeof(struct ftt_group_info) <= FTT_L1_BOOT_INFO, "group");
 _Static_assert(FTT_L1_PROGRAM + sizeof(struct ftt_program_info) <= FTT_L1_FIRMWARE, "program");
 _Static_assert(!(FTT_RING_SLOTS & (FTT_RING_SLOTS - 1)), "the ring is a power of two");

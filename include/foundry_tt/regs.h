@@ -13,11 +13,14 @@
 #define FTT_SOFT_RESET		0xffb121b0
 #define FTT_SOFT_RESET_ALL	0x47800		/* the five processors */
 #define FTT_SOFT_RESET_BANKS	0x18000		/* who has SrcA's and SrcB's; other bits do harm */
+#define FTT_CLOCK_LOW		0xffb121f0	/* reading it latches the upper half */
+#define FTT_CLOCK_HIGH		0xffb121f8
 #define FTT_TRISC_RESET_PC(n)	(0xffb12228 + 4 * (n))
 #define FTT_TRISC_PC_OVERRIDE	0xffb12234	/* a bit for each */
 #define FTT_NCRISC_RESET_PC	0xffb12238
 #define FTT_NCRISC_PC_OVERRIDE	0xffb1223c
 #define FTT_DST_CLOCK_GATING	0xffb12240
+#define FTT_PC_SNAPSHOT(p)	(0xffb13138 + 4 * (p))	/* what a processor last fetched */
 #define FTT_ICACHE_INVALIDATE	0xffef02e4	/* a bit for each processor; not from NCRISC */
 
 #define FTT_CSR_CONFIG		0x7c0

@@ -13,15 +13,18 @@
 
 #define CLEAR_BOTH	TT_STEP(1 << 7, 1 << 7)
 
+void ftt_unpack_format(u32 source, u32 format)
+{
+	tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_TILE), TT_UNPACK_TILE_OF(format),
+		     TT_UNPACKER(source));
+	tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_FORMAT), TT_THROTTLE_X4 | format, 0);
+}
+
 void ftt_unpack_init(u32 format_a)
 {
 	for (u32 source = TT_SRC_A; source <= TT_SRC_B; source++) {
-		u32 format = source == TT_SRC_A ? format_a : FTT_TILE_BF16;
-
-		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_TILE), TT_UNPACK_TILE_OF(format),
-			     TT_UNPACKER(source));
+		ftt_unpack_format(source, source == TT_SRC_A ? format_a : FTT_TILE_BF16);
 		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_DIMS), FACES << 16 | 1, 0);
-		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_FORMAT), TT_THROTTLE_X4 | format, 0);
 		tt_configure(TT_CFG_UNPACK(source, TT_UNPACK_PLAIN), 1, 0);
 	}
 	tt_configure(TT_CFG_SRC_A_START, TT_SRC_A_ROW_0, 0);
@@ -113,6 +116,9 @@ static const struct {
 	/* The odd phases multiply SrcA's low bits, and Bfp4_b has none. */
 	[FTT_MATH_MATMUL_BFP4] = { { &matmul, &thin_matmul }, TT_MVMUL(0, 0), PHASES / 2, 2,
 				   TT_RELEASE_B },
+	/* The last two multiply SrcB's eighth bit. */
+	[FTT_MATH_MATMUL_SHORT_B] = { { &matmul, &thin_matmul }, TT_MVMUL(0, 0), PHASES / 2, 1,
+				      TT_RELEASE_B },
 };
 
 /* Records one phase, and returns its last instruction. */

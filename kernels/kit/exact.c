@@ -15,11 +15,9 @@
 
 #define TILE_DATUMS	(FTT_TILE_DIM * FTT_TILE_DIM)
 #define MOVED_ROWS	8
+#define PACKED_ROWS	4
 #define THIN_PLACES(rows) ((((rows) - 1) & FTT_PLACE_ROWS) | FTT_PLACE_QUARTERS)
 
-#define FP16_FRACTION_BITS	10
-#define FP16_DROPPED_BITS	(FTT_FRACTION_BITS - FP16_FRACTION_BITS)
-#define FP16_BIAS		15
 #define FP16_SMALLEST_NORMAL	0x1p-14f
 /* What fp16's infinity and its quiet NaN would be worth if they were numbers. */
 #define FP16_INFINITY		0x1p16f
@@ -67,12 +65,12 @@ ftt_inline void encode_fp16(void)
 	ftt_vector_constant(U, FP16_SMALLEST_NORMAL);
 	tt_issue(TT_SFPCLEARMAN(V, T));
 	ftt_vector_sort(U, V);
-	tt_issue(TT_SFPADDEXP(V, V, FP16_DROPPED_BITS));
+	tt_issue(TT_SFPADDEXP(V, V, FTT_FP16_DROPPED_BITS));
 	tt_issue(TT_SFPMAD(T, T, TT_ONE, V));
 	/* Six bits of the exponent remain after the shift, so fp16's bias is needed modulo 64. */
-	tt_issue(TT_SFPADDEXP(T, T, (FP16_BIAS - 1 - FTT_BIAS - FP16_DROPPED_BITS) & 63));
+	tt_issue(TT_SFPADDEXP(T, T, (FTT_FP16_BIAS - 1 - FTT_BIAS - FTT_FP16_DROPPED_BITS) & 63));
 	tt_issue(TT_SFPSHFT_FROM(U, T, 16));
-	tt_issue(TT_SFPSHFT(T, 16 - FP16_DROPPED_BITS));
+	tt_issue(TT_SFPSHFT(T, 16 - FTT_FP16_DROPPED_BITS));
 	tt_issue(TT_SFPIADD(T, U));
 	tt_issue(TT_SFPKEEPSGN(X, T));
 }
@@ -82,8 +80,8 @@ ftt_inline void encode_fp16(void)
 ftt_inline void decode_fp16(void)
 {
 	tt_issue(TT_SFPSHFT_FROM(T, X, 1));
-	tt_issue(TT_SFPSHFT(T, FP16_DROPPED_BITS - 17));
-	tt_issue(TT_SFPADDEXP(T, T, FTT_BIAS - FP16_BIAS));
+	tt_issue(TT_SFPSHFT(T, FTT_FP16_DROPPED_BITS - 17));
+	tt_issue(TT_SFPADDEXP(T, T, FTT_BIAS - FTT_FP16_BIAS));
 
 	ftt_vector_constant(U, FP16_INFINITY);
 	ftt_vector_if_less(T, U);
@@ -133,11 +131,15 @@ static void open_math(struct ftt_exact *exact)
 	}
 }
 
-static void open_packer(u32 format)
+static void open_packer(const struct ftt_exact *exact)
 {
-	u32 from = packed_from(format);
+	u32 format = exact->format, from = packed_from(format);
 
 	ftt_pack_init(2);
+	/* A thin tile ends with its rows of the second face. */
+	if (is_thin(exact))
+		tt_set_mop(exact->places / PACKED_ROWS + 1, TT_PACR(0, 0),
+			   TT_PACR(1, 1), TT_NOP);
 	tt_configure(TT_CFG_PACK_FORMAT, TT_PACK_FORMAT(from, from == FTT_TILE_FP32 ? format : from), 0);
 	if (from == FTT_TILE_FP32)
 		tt_configure(TT_CFG_PACK_STRIDES, TT_FACE_ROWS * sizeof(float) << 16, 0);
@@ -157,7 +159,7 @@ void ftt_exact_open(struct ftt_exact *exact, u32 format, u32 rows)
 	} else if (FTT_PROCESSOR == FTT_TRISC1) {
 		open_math(exact);
 	} else {
-		open_packer(format);
+		open_packer(exact);
 	}
 }
 
@@ -173,13 +175,19 @@ static void set_unpacker(u32 format)
 	tt_push(TT_SETC16(TT_THREAD_SRC_A_SET, to_dst ? 0 : TT_ROW_FROM_ADDRESS));
 }
 
-static void unpack(struct ftt_exact *exact, u32 format, u32 address, u32 tile)
+void ftt_exact_expect(struct ftt_exact *exact, u32 format)
 {
 	if (format == FTT_TILE_FP16)
 		format = FTT_TILE_BF16;
 	if (format != exact->unpacking)
 		set_unpacker(format);
 	exact->unpacking = format;
+}
+
+static void unpack(struct ftt_exact *exact, u32 format, u32 address, u32 tile)
+{
+	if (format != exact->unpacking)
+		ftt_exact_expect(exact, format);
 	if (format != FTT_TILE_FP32) {
 		ftt_unpack(TT_SRC_A, address);
 		return;
@@ -229,6 +237,38 @@ void ftt_exact_load(struct ftt_exact *exact, u32 format, u32 address, u32 tile)
 		unpack(exact, format, address, tile);
 	else if (FTT_PROCESSOR == FTT_TRISC1)
 		receive(exact, format, tile);
+}
+
+void ftt_exact_spread_row(const struct ftt_exact *exact, u32 tile)
+{
+	u32 first = tile * TT_TILE_ROWS, rows = exact->places & FTT_PLACE_ROWS;
+
+	ftt_for_each_place(quarter, FTT_PLACE_QUARTERS) {
+		ftt_vector_load(X, first + quarter);
+		ftt_vector_move(T, X);
+		ftt_vector_move(U, X);
+		ftt_vector_move(V, X);
+		tt_issue(TT_SFPTRANSP);
+		ftt_for_each_place(row, rows)
+			ftt_vector_store(X, first + quarter + row);
+	}
+}
+
+void ftt_exact_spread_column(const struct ftt_exact *exact, u32 tile)
+{
+	u32 first = tile * TT_TILE_ROWS, rows = exact->places & FTT_PLACE_ROWS;
+
+	tt_issue(TT_SFPLOADI_INTEGER(T, TT_FACE_ROWS - 1));
+	tt_issue(TT_SFPAND(T, TT_TWICE_LANE));
+	ftt_for_each_place(row, rows) {
+		ftt_vector_load(X, first + row);
+		tt_issue(TT_SFPSETCC_NONZERO(T));
+		for (u32 i = 1; i < FTT_VECTOR_COLUMNS; i++)
+			ftt_vector_slow(TT_SFPROTATE(X, X));
+		ftt_vector_end_if();
+		ftt_for_each_place(quarter, FTT_PLACE_QUARTERS)
+			ftt_vector_store(X, first + quarter + row);
+	}
 }
 
 /*

@@ -2,6 +2,10 @@
 /* Links a kernel at its processor's slab, with its variables in private RAM. */
 #include <foundry_tt/l1.h>
 
+#ifndef FTT_HOME	/* from a script that includes this one */
+#define FTT_HOME	FTT_L1_SLAB(FTT_PROCESSOR)
+#define FTT_HOME_BYTES	FTT_SLAB_BYTES
+#endif
 #define DATA_LIMIT (FTT_PRIVATE_BYTES(FTT_PROCESSOR) - FTT_MIN_STACK_BYTES)
 
 ENTRY(entry)
@@ -12,7 +16,7 @@ PHDRS {
 }
 
 SECTIONS {
-	.text FTT_L1_SLAB(FTT_PROCESSOR) : {
+	.text FTT_HOME : {
 		*(.text.entry .text.*.entry)
 		*(.text .text.* .rodata .rodata.* .srodata .srodata.*)
 #ifdef FTT_MORE_TEXT	/* from a script that includes this one */
@@ -32,16 +36,17 @@ SECTIONS {
 		. = ALIGN(4);
 	} :data
 	.segments 0 (INFO) : {
-		LONG(ADDR(.text)) LONG(ADDR(.text)) LONG(FTT_SLAB_BYTES)
+		LONG(ADDR(.text)) LONG(ADDR(.text)) LONG(FTT_HOME_BYTES)
 		LONG(ADDR(.data)) LONG(ADDR(.data)) LONG(DATA_LIMIT)
 	}
 	.ftt_protocol 0 (INFO) : { KEEP(*(.ftt_protocol)) }
+	.ftt_map 0 (INFO) : { KEEP(*(.ftt_map)) }
 	/DISCARD/ : { *(.eh_frame) }
 }
 
 /* excess.awk reads these from the map. */
 ftt_slab_used = SIZEOF(.text) + SIZEOF(.data);
-ftt_slab_limit = FTT_SLAB_BYTES;
+ftt_slab_limit = FTT_HOME_BYTES;
 ftt_ram_used = SIZEOF(.data) + SIZEOF(.bss);
 ftt_ram_limit = DATA_LIMIT;
 

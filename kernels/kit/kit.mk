@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Rules that build kernels. After `include .../kit.mk`, NAME.PROCESSOR.elf is made from
 # NAME.c, for brisc, ncrisc, trisc0, trisc1 or trisc2. One source can serve several:
-# FTT_PROCESSOR tells it which.
+# FTT_PROCESSOR tells it which. NAME.ftt is a program file, which holds all five.
 #
 #   FTT_CFLAGS        more compiler flags
 #   FTT_STACK_CHECK   1 checks the stack at every call; 0 only when the kernel returns
@@ -59,8 +59,23 @@ define ftt_link
 		-f $(FTT_KIT)/usage.awk - $@.tmp/*.ci
 endef
 
+# Code that is merged has no one line for a crash dump to name.
+FTT_UNMERGED := -fno-crossjumping -fno-tree-tail-merge
+
 define ftt_rule
 $$(FTT_OUT)%.$(1).elf: %.c $$(FTT_DEPS)
-	$$(call ftt_link,$(1),$$(FTT_KIT)/kernel.lds.S,$$(filter-out $$(FTT_DEPS) %.h,$$^))
+	$$(call ftt_link,$(1),$$(FTT_KIT)/kernel.lds.S,$$(FTT_UNMERGED) \
+		$$(filter-out $$(FTT_DEPS) %.h,$$^))
 endef
 $(foreach processor,$(FTT_PROCESSORS),$(eval $(call ftt_rule,$(processor))))
+
+# An archive of PROCESSOR.elf. It starts with "map", which is empty unless the source has FTT_MAP().
+$(FTT_OUT)%.ftt: $(foreach processor,$(FTT_PROCESSORS),$(FTT_OUT)%.$(processor).elf)
+	@trap 'rm -rf $@.tmp' EXIT; trap 'exit 1' HUP INT TERM; set -e; \
+	rm -rf $@.tmp; mkdir $@.tmp; \
+	$(FTT_CROSS)objcopy -O binary -j .ftt_map --set-section-flags .ftt_map=alloc,load $< $@.tmp/map; \
+	for processor in $(FTT_PROCESSORS); do \
+		cp $(basename $@).$$processor.elf $@.tmp/$$processor.elf; \
+	done; \
+	$(FTT_CROSS)ar rcDS $@.tmp/archive $@.tmp/map $(FTT_PROCESSORS:%=$@.tmp/%.elf); \
+	mv $@.tmp/archive $@

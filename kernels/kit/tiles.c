@@ -2,6 +2,8 @@
 /* The inner loop of every stream of tiles. It must fit NCRISC's 512 bytes of cached code. */
 #include <ftt/tiles.h>
 
+#define FACES		4
+#define CHANNELS	4	/* for requests */
 #define UNIT		64
 #define STRIPE_UNITS	(FTT_STRIPE_BYTES / UNIT)
 
@@ -12,7 +14,9 @@ void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u3
 
 	tiles->buffer = buffer;
 	tiles->tile_bytes = tile_bytes;
-	tiles->thin_bytes = rows * FTT_FACE_ROW_BYTES;
+	tiles->page_bytes = tile_bytes;
+	tiles->thin_bytes = rows * tile_bytes / (FACES * FTT_FACE_DIM);
+	tiles->spans = false;
 	if (buffer->kind == FTT_BUFFER_INTERLEAVED) {
 		tiles->start = buffer->offset / UNIT;
 		tiles->banks = ftt_group->banks;
@@ -47,13 +51,13 @@ static __attribute__((__noinline__)) void move_host(const struct ftt_tiles *tile
 	void (*start)(const struct ftt_buffer *buffer, u64 offset, u32 l1, u32 bytes, u32 id) =
 		control == FTT_NOC_READ ? ftt_read_id : ftt_write_id;
 
-	for (u32 i = 0; i < count; i++, l1 += tiles->tile_bytes) {
+	for (u32 i = 0; i < count; i++, l1 += tiles->page_bytes) {
 		u64 offset = (u64)numbers[i] * tiles->tile_bytes;
 
 		start(tiles->buffer, offset, l1, tiles->thin_bytes ?: tiles->tile_bytes, id);
 		if (tiles->thin_bytes)
-			start(tiles->buffer, offset + FTT_FACE_BYTES, l1 + FTT_FACE_BYTES,
-			      tiles->thin_bytes, id);
+			start(tiles->buffer, offset + tiles->tile_bytes / FACES,
+			      l1 + tiles->tile_bytes / FACES, tiles->thin_bytes, id);
 	}
 }
 
@@ -77,16 +81,24 @@ ftt_inline void issue(struct slot slot, struct place remote, u32 local, u32 byte
 	ftt_niu(FTT_NOC)->busy = 1;
 }
 
+ftt_inline struct place find_stripe(const struct ftt_tiles *tiles, u32 stripe, u32 within,
+				    u32 *bank)
+{
+	u32 row = (u64)stripe * tiles->reciprocal >> 32;
+
+	*bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks, tiles->spread);
+	return (struct place){
+		tiles->bank[*bank].address + row * tiles->row_bytes + within,
+		tiles->bank[*bank].coord
+	};
+}
+
 /* The slot's state is loaded first, and has arrived by the time that the address is known. */
 ftt_inline struct place move(const struct ftt_tiles *tiles, struct slot slot, u32 stripe,
 			     u32 within, u32 local, u32 bytes)
 {
-	u32 busy = ftt_niu(FTT_NOC)->busy;
-	u32 row = (u64)stripe * tiles->reciprocal >> 32;
-	u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks, tiles->spread);
-	struct place remote = {
-		tiles->bank[bank].address + row * tiles->row_bytes + within, tiles->bank[bank].coord
-	};
+	u32 busy = ftt_niu(FTT_NOC)->busy, bank;
+	struct place remote = find_stripe(tiles, stripe, within, &bank);
 
 	asm volatile("" : "+r"(busy) : "r"(remote.address));
 	if (__builtin_expect(busy, 0))
@@ -95,20 +107,25 @@ ftt_inline struct place move(const struct ftt_tiles *tiles, struct slot slot, u3
 	return remote;
 }
 
-/* The upper rows of tiles that are each a stripe, so that both faces lie in one bank. */
+/* The upper rows of tiles that each begin a stripe, so that both faces lie in one bank. */
 static __attribute__((__noinline__)) void move_thin(const struct ftt_tiles *restrict tiles,
 						    struct slot slot, const u32 *numbers,
 						    u32 count, u32 l1)
 {
 	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
+	const u32 face = tiles->tile_bytes / FACES, stripes = tiles->tile_bytes / FTT_STRIPE_BYTES;
+	const bool spans = tiles->spans && slot.here == &ftt_niu(FTT_NOC)->ret;
+	const u32 bytes = tiles->thin_bytes + (spans ? face : 0);
 
 	do {
-		struct place remote = move(tiles, slot, first + *numbers, 0, l1, tiles->thin_bytes);
+		struct place remote = move(tiles, slot, first + *numbers * stripes, 0, l1, bytes);
 
-		remote.address += FTT_FACE_BYTES;
-		ftt_niu_wait(FTT_NOC);
-		issue(slot, remote, l1 + FTT_FACE_BYTES, tiles->thin_bytes);
-		l1 += FTT_STRIPE_BYTES;
+		if (!spans) {
+			remote.address += face;
+			ftt_niu_wait(FTT_NOC);
+			issue(slot, remote, l1 + face, bytes);
+		}
+		l1 += tiles->page_bytes;
 	} while (++numbers != end);
 }
 
@@ -117,7 +134,7 @@ static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *re
 						      struct slot slot, const u32 *numbers,
 						      u32 count, u32 l1)
 {
-	for (const u32 *end = numbers + count; numbers != end; numbers++, l1 += tiles->tile_bytes) {
+	for (const u32 *end = numbers + count; numbers != end; numbers++, l1 += tiles->page_bytes) {
 		u32 unit = tiles->start + *numbers * (tiles->tile_bytes / UNIT), local = l1;
 		u32 left = tiles->thin_bytes ?: tiles->tile_bytes, second_face = tiles->thin_bytes;
 
@@ -130,7 +147,7 @@ static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *re
 			if (!(left | second_face))
 				break;
 			if (!left) {
-				bytes = l1 + FTT_FACE_BYTES - local;
+				bytes = l1 + tiles->tile_bytes / FACES - local;
 				left = second_face;
 				second_face = 0;
 			}
@@ -140,32 +157,68 @@ static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *re
 	}
 }
 
-void ftt_tiles_move(const struct ftt_tiles *restrict tiles, u32 control, const u32 *numbers,
-		    u32 count, u32 l1, u32 id)
+ftt_inline struct slot open_slot(u32 control, u32 id)
 {
 	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
-	const struct slot slot = {
-		control & FTT_NIU_WRITE ? &niu->target : &niu->ret,
-		control & FTT_NIU_WRITE ? &niu->ret : &niu->target,
-		ftt_core->coord,
-	};
-	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
 
-	if (!tiles->banks) {
-		move_host(tiles, control, numbers, count, l1, id);
-		return;
-	}
 	ftt_niu_wait(FTT_NOC);
 	niu->target.high = 0;
 	niu->ret.high = 0;
 	niu->tag = id << FTT_NIU_ID_SHIFT;
 	niu->control = control;
-	if ((tiles->tile_bytes ^ FTT_STRIPE_BYTES) | tiles->start % STRIPE_UNITS) {
-		move_pieces(tiles, slot, numbers, count, l1);
+	return (struct slot){
+		control & FTT_NIU_WRITE ? &niu->target : &niu->ret,
+		control & FTT_NIU_WRITE ? &niu->ret : &niu->target,
+		ftt_core->coord,
+	};
+}
+
+/*
+ * Requests that a bank has no room for wait in the NoC, and hold up all behind them in their
+ * channel. So each of the four banks of a column has a channel of its own.
+ */
+void ftt_tiles_read_run(const struct ftt_tiles *restrict tiles, u32 first, u32 count, u32 l1,
+			u32 id)
+{
+	u32 unit = tiles->start + first * (tiles->tile_bytes / UNIT);
+	u32 left = count * tiles->tile_bytes;
+	u32 stripe = unit / STRIPE_UNITS, within = unit % STRIPE_UNITS * UNIT;
+	struct slot slot;
+
+	if (!tiles->banks) {
+		ftt_read_id(tiles->buffer, (u64)first * tiles->tile_bytes, l1, left, id);
 		return;
 	}
-	if (tiles->thin_bytes) {
+	slot = open_slot(FTT_NOC_READ, id);
+	for (u32 bytes; left; stripe++, within = 0, l1 += bytes, left -= bytes) {
+		u32 bank;
+		struct place remote = find_stripe(tiles, stripe, within, &bank);
+
+		bytes = ftt_min(FTT_STRIPE_BYTES - within, left);
+		ftt_niu_wait(FTT_NOC);
+		ftt_niu(FTT_NOC)->control = (FTT_NOC_READ ^ FTT_NIU_VC(1)) |
+					    FTT_NIU_VC(bank % CHANNELS);
+		issue(slot, remote, l1, bytes);
+	}
+}
+
+void ftt_tiles_move(const struct ftt_tiles *restrict tiles, u32 control, const u32 *numbers,
+		    u32 count, u32 l1, u32 id)
+{
+	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
+	struct slot slot;
+
+	if (!tiles->banks) {
+		move_host(tiles, control, numbers, count, l1, id);
+		return;
+	}
+	slot = open_slot(control, id);
+	if (tiles->thin_bytes && !(tiles->start % STRIPE_UNITS)) {
 		move_thin(tiles, slot, numbers, count, l1);
+		return;
+	}
+	if ((tiles->tile_bytes ^ FTT_STRIPE_BYTES) | tiles->start % STRIPE_UNITS) {
+		move_pieces(tiles, slot, numbers, count, l1);
 		return;
 	}
 	do {

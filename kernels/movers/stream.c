@@ -5,17 +5,8 @@
  *
  * A stream moves its tiles in batches, which lie side by side in its circular buffer and share a
  * NoC id. When the oldest batch has finished, the other end of that buffer is given its pages.
- *
- * A shared stream is read by one core and multicast to the others. The sender adds to each
- * receiver's count of delivered tiles once a packet is acknowledged, and each receiver tells it
- * how many it has consumed, so that the sender reuses a page only when everyone is done with it.
  */
-#include <ftt/sync.h>
-
-#include "stream.h"
-
-/* The first batch is short, so that computing starts early. */
-#define FIRST_BATCH_TILES 8
+#include "share.h"
 
 /* Transfers that finish at once never wait, and a long run of them must still stop. */
 compact void await_transfers(u32 id)
@@ -49,9 +40,7 @@ static compact void move_with_care(struct stream *s, u32 id)
 	const struct ftt_walk *walk = &s->plan->walk;
 	const struct position *at = &s->cursor.level[0].at;
 	u32 tile = ftt_min(tile_number(s), s->last);
-	bool inside = at->column <= s->last_column &&
-		      (at->row < tiles_in(walk->axis[FTT_AXIS_ROWS].size) ||
-		       (walk->flags & FTT_WALK_INDEXED));
+	bool inside = at->column <= s->last_column && at->row < tiles_in(walk->axis[FTT_AXIS_ROWS].size);
 
 	if (walk->run) {
 		if (inside)
@@ -109,20 +98,40 @@ ftt_inline u32 list_tiles(struct stream *s, u32 *restrict list, u32 room, u32 id
 	return at - list;
 }
 
-/* Starts a batch of at most @most tiles; the end of the circular buffer cuts it short. */
-static out_of_line void start_batch(struct stream *s, u32 most)
+/* Starts reading at most @most tiles, if a long loop takes them as they lie. Returns how many. */
+ftt_inline u32 read_run(struct stream *s, u32 most, u32 id)
 {
-	u32 list[FTT_TILES_AT_ONCE], slot = s->next++ & s->id_mask, count;
+	const struct level *inner = s->cursor.level;
+	u32 tiles = ftt_min(most, inner->left), first = tile_number(s);
+	u32 column = inner->at.column + (tiles - 1) * inner->step.column;
+
+	if (!is_plain(s, inner->at.row + (tiles - 1) * inner->step.row, column) ||
+	    column > s->last_column || first > s->last || tiles - 1 > s->last - first)
+		return 0;
+	ftt_tiles_read_run(&s->tiles, first, tiles, s->cb.address, id);
+	advance(s, tiles);
+	return tiles;
+}
+
+static out_of_line u32 move_listed(struct stream *s, u32 most, u32 id)
+{
+	u32 list[FTT_TILES_AT_ONCE], count = list_tiles(s, list, most, id);
+
+	if (count)
+		ftt_tiles_move(&s->tiles, s->lead ? FTT_NOC_READ : FTT_NOC_WRITE, list, count,
+			       s->cb.address, id);
+	return count ?: 1;
+}
+
+/* Starts a batch of at most @most tiles; the end of the circular buffer cuts it short. */
+out_of_line void start_batch(struct stream *s, u32 most)
+{
+	u32 slot = s->next++ & s->id_mask, id = s->first_id + slot, count;
 	struct ftt_cb *cb = &s->cb;
 
 	if (most * cb->page_bytes > cb->end - cb->address)
 		most = (cb->end - cb->address) / cb->page_bytes;
-	count = list_tiles(s, list, most, s->first_id + slot);
-	if (count)
-		ftt_tiles_move(&s->tiles, s->lead ? FTT_NOC_READ : FTT_NOC_WRITE, list, count,
-			       cb->address, s->first_id + slot);
-	else
-		count = 1;
+	count = (s->in_runs ? read_run(s, most, id) : 0) ?: move_listed(s, most, id);
 	cb->count += count;
 	cb->address += count * cb->page_bytes;
 	if (cb->address == cb->end)
@@ -141,88 +150,11 @@ ftt_inline u32 find_room(const struct stream *s)
 	slowest = *s->theirs;
 	if (s->role == SENDER) {
 		/* Reading further ahead would only keep it from sending. */
-		if ((s32)(s->finished - sharing->sent) > FTT_TILES_AT_ONCE / 2)
+		if (s->finished - sharing->sent > FTT_TILES_AT_ONCE)
 			return 0;
-		/* Along a row, receivers wait for the batch after their own, so that goes out first. */
-		if (FTT_NOC && s->next == 2 && sharing->told != s->cb.count)
-			return 0;
-		for (u32 i = 0; i < sharing->receivers.receivers; i++) {
-			u32 consumed = sharing->words->consumed[i];
-
-			if ((s32)(consumed - slowest) < 0)
-				slowest = consumed;
-		}
+		slowest = slowest_receiver(sharing, slowest);
 	}
 	return slowest + s->lead - s->cb.count;
-}
-
-/* Announces the packet of tiles that has been acknowledged, and multicasts the next. */
-static out_of_line void send(struct stream *s, bool writing)
-{
-	struct sharing *sharing = &s->sharing;
-	u32 address = sharing->send_address, arrived = sharing->sent - sharing->told;
-	u32 tiles = s->finished - sharing->sent, bytes = tiles * s->cb.page_bytes;
-	u32 most = ftt_min(FTT_NIU_MAX_BYTES, s->cb.end - address);
-
-	sharing->told = sharing->sent;
-	if (arrived)
-		ftt_atomic_add(FTT_NOC, sharing->coords, sharing->receivers.receivers, sharing->word, arrived);
-	if (bytes > most) {
-		tiles = most / s->cb.page_bytes;
-		bytes = tiles * s->cb.page_bytes;
-	}
-	if (!tiles || writing)
-		return;
-	ftt_multicast(&sharing->receivers, address, address, bytes);
-	sharing->sent += tiles;
-	sharing->send_address = address + bytes == s->cb.end ? s->cb.base : address + bytes;
-}
-
-ftt_inline void receive(struct stream *s)
-{
-	struct sharing *sharing = &s->sharing;
-	u32 delivered = sharing->words->delivered[0], popped = *s->theirs;
-
-	if ((s32)(delivered - s->finished) > 0 && s->oldest == s->next)
-		*s->ours = s->finished = delivered;
-	if (popped != sharing->told && ftt_noc_done(FTT_ID_SIGNAL)) {
-		sharing->told = popped;
-		ftt_noc_store(sharing->coords[0], sharing->word, popped);
-	}
-}
-
-/*
- * BRISC multicasts down a column on NoC 0 and NCRISC along a row on NoC 1, so no two multicasts
- * meet. The senders' own reads then end on links that they do not share: NoC 0 goes along a row
- * and then down a column, and NoC 1 the other way round.
- */
-ftt_inline void share(struct stream *s)
-{
-	const struct ftt_tile_plan *plan = &s->op->tiles;
-	struct sharing *sharing = &s->sharing;
-	u32 i = s->part->i, j = s->part->j;
-
-	sharing->words = (struct ftt_share_words *)&s->op->stream[s->op->nr_streams] + FTT_NOC;
-	sharing->told = 0;
-	sharing->sent = s->cb.count;
-	sharing->send_address = s->cb.address;
-	if (FTT_NOC ? i != plan->parts_m - 1 : j) {
-		s->role = RECEIVER;
-		sharing->coords[0] = FTT_NOC ? ftt_core_at(plan->parts_m - 1, j) : ftt_core_at(i, 0);
-		sharing->word = (u32)&sharing->words->consumed[FTT_NOC ? i : j - 1];
-		s->cb.count = count_tiles(s);
-		s->cursor.more = false;
-		return;
-	}
-	if (FTT_NOC)
-		ftt_multicast_open(&sharing->receivers, 0, j, plan->parts_m, 1);
-	else
-		ftt_multicast_open(&sharing->receivers, i, 0, 1, plan->parts_n);
-	sharing->word = (u32)sharing->words->delivered;
-	for (u32 n = 0; n < sharing->receivers.receivers; n++) {
-		sharing->coords[n] = FTT_NOC ? ftt_core_at(n, j) : ftt_core_at(i, n + 1);
-		s->role = SENDER;
-	}
 }
 
 /* Tiles from here on, along an axis, are partly or wholly past its edge and need care. */
@@ -239,7 +171,7 @@ static out_of_line void open_stream(struct stream *s)
 {
 	const struct ftt_stream *plan = s->plan;
 	const struct ftt_walk *walk = &plan->walk;
-	bool writes = plan->writes, shared = walk->flags & FTT_WALK_SHARED;
+	bool writes = plan->writes;
 
 	s->cb = ftt_cb_open(walk->cb);
 	s->ours = writes ? &s->cb.state->popped : &s->cb.state->pushed;
@@ -259,13 +191,15 @@ static out_of_line void open_stream(struct stream *s)
 	s->cursor.rows_done = 0;
 	start_panel(s);
 	ftt_tiles_open(&s->tiles, &plan->buffer, walk->unit_bytes, walk->thin_rows);
-	/* Along a row, each core reads the first batch itself: a multicast would take twice as long. */
-	if (shared && !FTT_NOC)
+	s->tiles.page_bytes = s->cb.page_bytes;
+	s->tiles.spans = true;
+	s->in_runs = !writes && !walk->thin_rows && s->cursor.level[0].count >= FIRST_BATCH_TILES &&
+		     walk->loop[0].rows * s->stride.row + walk->loop[0].columns * s->stride.column == 1;
+	s->batch = walk->at_once ?: FTT_TILES_AT_ONCE;
+	if (walk->flags & FTT_WALK_SHARED)
 		share(s);
-	if (!writes && s->cursor.more)
-		start_batch(s, FIRST_BATCH_TILES);
-	if (shared && FTT_NOC)
-		share(s);
+	else if (!writes && s->cursor.more)
+		start_batch(s, ftt_min(s->batch, FIRST_BATCH_TILES));
 }
 
 /*
@@ -286,7 +220,7 @@ ftt_inline bool serve(struct stream *s, bool *writing)
 		send(s, *writing);
 	room = find_room(s);
 	if (room)
-		start_batch(s, ftt_min(room, FTT_TILES_AT_ONCE));
+		start_batch(s, ftt_min(room, s->batch));
 	if (!s->lead)
 		*writing = s->oldest != s->next;
 	return !s->cursor.more && s->cb.count == (s->role == SENDER ? s->sharing.told : s->finished);
@@ -305,6 +239,24 @@ u32 entry(const u32 *args)
 		return 0;
 	}
 	if (!find_part(&op->tiles, &part))
+		return 0;
+	if (op->brief) {
+		move_briefly(op, &part);
+		return 0;
+	}
+	if (op->folded) {
+		move_folded(op, &part);
+		return 0;
+	}
+	if (op->strip) {
+		move_strips(op, &part);
+		return 0;
+	}
+	if (op->kernel == FTT_KERNEL_ATTENTION) {
+		move_attention(op, &part);
+		return 0;
+	}
+	if (op->kernel == FTT_KERNEL_MATMUL && move_product(op, &part))
 		return 0;
 	/*
 	 * A plan gives BRISC its heaviest stream. NoC 1 can take that on a quarter of the cores,

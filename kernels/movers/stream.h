@@ -10,6 +10,8 @@
 /* A mover has eight NoC ids, and each batch in flight takes one. */
 #define MOVER_IDS	8
 #define MAX_BATCHES	4
+/* The first batch is short, so that computing starts early. */
+#define FIRST_BATCH_TILES 8
 
 #define out_of_line	__attribute__((__noinline__))
 /* The slab is small, so what is not on the path of whole tiles is compiled for size. */
@@ -61,6 +63,8 @@ struct stream {
 	u32 first_id, id_mask;
 	u32 batch_end[MAX_BATCHES];	/* the count at the end of each */
 	u32 wait;			/* what a crash dump says that it waits for */
+	u32 batch;			/* the most tiles in one */
+	bool in_runs;			/* its innermost loop reads tiles that follow one another */
 	enum role role;
 	struct position plain;		/* tiles before this in both directions need no care */
 	/* These are the plan's, at hand in private RAM. */
@@ -94,11 +98,27 @@ ftt_inline void advance(struct stream *s, u32 tiles)
 		level[-1].at = level->at;
 }
 
+/* attention.c */
+void move_attention(const struct ftt_op_plan *op, const struct part *part);
+
+/* brief.c */
+void move_briefly(const struct ftt_op_plan *op, const struct part *part);
+
 /* bytes.c */
 void move_bytes(const struct ftt_op_plan *op);
 
+/* fold.c */
+void move_folded(const struct ftt_op_plan *op, const struct part *part);
+
+/* product.c */
+bool move_product(const struct ftt_op_plan *op, const struct part *part);
+
 /* stream.c */
 void await_transfers(u32 id);
+void start_batch(struct stream *s, u32 most);
+
+/* strips.c */
+void move_strips(const struct ftt_op_plan *op, const struct part *part);
 
 /* runs.c */
 void move_runs(const struct stream *s, u32 id);

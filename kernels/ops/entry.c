@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The entry of all three TRISCs, which runs one of the ops of its bundle. */
+/* The entry of all three TRISCs, which runs the kernel that the plan names. */
 #include "ops.h"
 
 u32 entry(const u32 *args)
@@ -9,10 +9,12 @@ u32 entry(const u32 *args)
 
 	if (!find_part(&op->tiles, &part))
 		return 0;
-#define FTT_OP(TYPE, name, BUNDLE)						\
-	if (FTT_BUNDLE_##BUNDLE == FTT_BUNDLE && op->kernel == FTT_KERNEL_##TYPE) \
-		return op_##name(op, &part);
+	switch (op->kernel) {
+#define CASE_NONE(TYPE, name)
+#define CASE_OWN(TYPE, name) case FTT_KERNEL_##TYPE: return op_##name(op, &part);
+#define FTT_OP(TYPE, name, KERNEL) CASE_##KERNEL(TYPE, name)
 #include <foundry_tt/ops.def>
 #undef FTT_OP
+	}
 	__builtin_trap();
 }

@@ -36,6 +36,8 @@ u32 flow_take(struct ftt_cb *cb);
 /* Brings the next tile of a circular buffer into a tile of Dst, as fp32. */
 ftt_inline void flow_load(struct flow *flow, enum ftt_op_cb cb, u32 tile)
 {
+	if (FTT_PROCESSOR == FTT_TRISC0 && flow->format[cb] != flow->exact.unpacking)
+		ftt_exact_expect(&flow->exact, flow->format[cb]);
 	if (FTT_PROCESSOR != FTT_TRISC2)
 		ftt_exact_load(&flow->exact, flow->format[cb],
 			       ON_MATH ? 0 : flow_take(&flow->cb[cb]), tile);

@@ -16,8 +16,12 @@ struct part {
 static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part)
 {
 	if (plan->multicast) {
-		part->i = ftt_core->column;
-		part->j = ftt_core->row;
+		bool across = plan->multicast == FTT_ROWS_ACROSS;
+		u32 line = across ? ftt_core->column : ftt_core->row, band = line / plan->parts_m;
+
+		part->i = line - band * plan->parts_m;
+		part->j = across ? band * ftt_group->height + ftt_core->row :
+				   band * ftt_group->width + ftt_core->column;
 	} else {
 		part->i = ftt_core_index() / plan->parts_n;
 		part->j = ftt_core_index() - part->i * plan->parts_n;
@@ -28,10 +32,10 @@ static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part
 	part->rows = plan->per_m;
 	part->columns = plan->per_n;
 	/* Cores that share operands keep in step, and drop what lies beyond the edge. */
-	if (!plan->multicast) {
+	if (!plan->multicast)
 		part->rows = ftt_min(part->rows, plan->mt - part->first_row);
+	if (!plan->multicast || plan->keep_a)
 		part->columns -= part->j + (plan->per_n - 1) * plan->parts_n >= plan->nt;
-	}
 	return true;
 }
 
@@ -45,7 +49,7 @@ static inline bool find_part(const struct ftt_tile_plan *plan, struct part *part
 #define POP_INTERVAL	8
 
 /* Each op's code for all three TRISCs. It returns zero, or the code that fails the job. */
-#define FTT_OP(TYPE, name, BUNDLE) \
+#define FTT_OP(TYPE, name, KERNEL) \
 	u32 op_##name(const struct ftt_op_plan *op, const struct part *part);
 #include <foundry_tt/ops.def>
 #undef FTT_OP

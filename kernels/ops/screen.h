@@ -10,7 +10,8 @@
  * sum in Dst to each term's exponent. That sum starts as one, and loses its only bit to a value of
  * 2^53 or more. Where the probe is zero, nothing is screened, which keeps padding out.
  *
- * Each operand's screens use a tile of Dst: sums in its first 32 rows, and then two probes.
+ * Each operand's screens use a tile of Dst: sums in its first 32 rows, and then two probes. What is
+ * in SrcB is screened by rows, and what is in SrcA by columns.
  */
 #ifndef SCREEN_H
 #define SCREEN_H
@@ -25,8 +26,6 @@
 #define SCREEN_SUM_ROWS		(4 * SCREEN_BLOCK_ROWS)
 #define SCREEN_INNER_PROBE	SCREEN_SUM_ROWS
 #define SCREEN_EDGE_PROBE	(SCREEN_SUM_ROWS + 4)
-#define SCREEN_ROW_BYTES	(TT_FACE_ROWS * sizeof(u16))
-#define SCREEN_SUM_BYTES	(SCREEN_SUM_ROWS * SCREEN_ROW_BYTES)
 
 /* Address modes, named for what they add to the rows of SrcA or SrcB. */
 enum {
@@ -50,10 +49,10 @@ ftt_inline void screen_init(bool thin)
 }
 
 /*
- * Prepares the selected tile for screening activations. Each of its sums stands for a row. Whole
+ * Prepares the selected tile for screening SrcB. Each of its sums stands for a row. Whole
  * tiles go to the even columns, and those with padding rows to the odd ones.
  */
-ftt_inline void screen_open_activations(bool thin)
+ftt_inline void screen_open_rows(bool thin)
 {
 	ftt_vector_constant(0, SCREEN_PROBE);
 	tt_issue(TT_SFPSTORE(0, SCREEN_INNER_PROBE));
@@ -68,11 +67,11 @@ ftt_inline void screen_open_activations(bool thin)
 }
 
 /*
- * Prepares the selected tile for screening weights. Each face has a block of sums, which stand for
+ * Prepares the selected tile for screening SrcA. Each face has a block of sums, which stand for
  * its columns. A probe's first row is for the upper faces and its second for the lower, and the
  * edge's probe lets only the first @edge_rows rows of a tile count.
  */
-ftt_inline void screen_open_weights(u32 edge_rows)
+ftt_inline void screen_open_columns(u32 edge_rows)
 {
 	enum { PROBE, LIMIT };
 
@@ -94,8 +93,29 @@ ftt_inline void screen_open_weights(u32 edge_rows)
 	tt_issue(TT_STALLWAIT(TT_VECTOR));
 }
 
+/*
+ * Then gives the edge's probe the third and fourth rows of sums, and the inner one only the first
+ * two. This is for tiles whose padding is columns, where only one's sums can tell it apart.
+ */
+ftt_inline void screen_separate_edge(void)
+{
+	enum { PROBE, LIMIT };
+
+	tt_issue(TT_SFPLOADI_INTEGER(LIMIT, FTT_TILE_DIM));
+#pragma GCC unroll 2
+	for (u32 odd = 0; odd < 2; odd++) {
+		tt_issue(TT_SFPSTORE(TT_ZERO, SCREEN_EDGE_PROBE + 2 * odd));
+		ftt_vector_if_less(TT_TWICE_LANE, LIMIT);
+		ftt_vector_else();
+		tt_issue(TT_SFPSTORE(TT_ZERO, SCREEN_INNER_PROBE + 2 * odd));
+		tt_issue(TT_SFPSTORE(PROBE, SCREEN_EDGE_PROBE + 2 * odd));
+		ftt_vector_end_if();
+	}
+	tt_issue(TT_STALLWAIT(TT_VECTOR));
+}
+
 /* Screens SrcB. This overwrites a face of SrcA, and must be followed by TT_SETRWC. */
-ftt_inline void screen_activations(u32 probe, bool thin)
+ftt_inline void screen_rows(u32 probe, bool thin)
 {
 	tt_push(TT_MOVD2A(TT_MODE_STAY, 0, 0) + probe);
 	tt_push(TT_MOVD2A(TT_MODE_STAY, 4, 0) + probe);
@@ -120,7 +140,7 @@ ftt_inline void screen_activations(u32 probe, bool thin)
  * Screens SrcA. This overwrites rows of SrcB that only a thin product does not use, and must be
  * followed by TT_SETRWC.
  */
-ftt_inline void screen_weights(u32 probe)
+ftt_inline void screen_columns(u32 probe)
 {
 	tt_push(TT_MOVD2B(MODE_B_8_LAST_PHASE, 8, 0) + probe);
 #pragma GCC unroll 4
@@ -128,35 +148,55 @@ ftt_inline void screen_weights(u32 probe)
 		tt_issue(TT_MVMUL(MODE_A_16, row));
 }
 
+/* Whether one of some sums, which are packed in @bytes each, has changed. */
+ftt_inline bool screen_changed(u32 sums, u32 bytes, u32 index)
+{
+	return *(volatile u16 *)(sums + (index + 1) * bytes - sizeof(u16)) != SCREEN_CLEAN;
+}
+
 /* From packed sums, gives a bit for each of the first @rows rows that held a bad value. */
-ftt_inline u32 screen_bad_rows(u32 sums, u32 rows, u32 edge_rows)
+static inline u32 screen_bad_rows(u32 sums, u32 bytes, u32 rows, u32 edge_rows)
 {
 	u32 bad = 0;
 
-	for (u32 row = 0; row < rows; row++) {
-		u32 changed = ftt_word(sums + row * SCREEN_ROW_BYTES) ^ SCREEN_CLEAN * 0x10001;
-
-		bad |= !!(row < edge_rows ? changed : changed << 16) << row;
-	}
+	for (u32 row = 0; row < rows; row++, sums += TT_FACE_ROWS * bytes)
+		if (screen_changed(sums, bytes, 0) |
+		    (screen_changed(sums, bytes, 1) & (row < edge_rows)))
+			bad |= 1 << row;
 	return bad;
 }
 
-/* Likewise for the first @columns columns. */
-ftt_inline u32 screen_bad_columns(u32 sums, u32 columns)
+/* A bit for each sum of a row that has changed. That is rare, and the op's end waits for this. */
+static inline u32 screen_changes(u32 sums, u32 bytes)
 {
-	const u32 face_bytes = SCREEN_BLOCK_ROWS * SCREEN_ROW_BYTES;
+	u32 clean = SCREEN_CLEAN << 16 | (bytes == sizeof(u16) ? SCREEN_CLEAN : 0), any = 0;
 	u32 bad = 0;
 
-#pragma GCC unroll 4
-	for (u32 column = 0; column < FTT_TILE_DIM; column += 2) {
-		u32 upper = sums + column / TT_FACE_ROWS * face_bytes +
-			    column % TT_FACE_ROWS * sizeof(u16);
-		u32 lower = upper + 2 * face_bytes + SCREEN_ROW_BYTES;
-		u32 changed = (ftt_word(upper) ^ SCREEN_CLEAN * 0x10001) |
-			      (ftt_word(lower) ^ SCREEN_CLEAN * 0x10001);
+	for (u32 at = sums; at < sums + TT_FACE_ROWS * bytes; at += 8 * sizeof(u32)) {
+#pragma GCC unroll 8
+		for (u32 i = 0; i < 8; i++)
+			any |= ((const u32 *)at)[i] ^ clean;
+	}
+	for (u32 i = 0; any && i < TT_FACE_ROWS; i++)
+		bad |= screen_changed(sums, bytes, i) << i;
+	return bad;
+}
 
-		if (__builtin_expect(changed, 0))
-			bad |= ((changed << 16 ? 1 : 0) | (changed >> 16 ? 2 : 0)) << column;
+/*
+ * Like screen_bad_rows(), for the first @columns columns, from four rows of each face's sums. In a
+ * @transposed tile, the second and third faces have changed places.
+ */
+static inline u32 screen_bad_columns(u32 sums, u32 bytes, bool transposed, u32 columns)
+{
+	const u32 row_bytes = TT_FACE_ROWS * bytes, face_bytes = 4 * row_bytes;
+	u32 bad = 0;
+
+	for (u32 face = 0; face < 4; face++) {
+		u32 right = transposed ? face / 2 : face % 2;
+		u32 lower = transposed ? face % 2 : face / 2;
+
+		bad |= screen_changes(sums + face * face_bytes + lower * row_bytes, bytes) <<
+		       right * TT_FACE_ROWS;
 	}
 	return bad & (UINT32_MAX >> (FTT_TILE_DIM - columns));
 }

@@ -9,6 +9,7 @@
 #define ANY_FORMAT	(FTT_FLOATS | INTEGERS | FTT_BLOCK_FLOATS)
 
 #define INDICES		2
+#define CONVERT_CLOCKS	1500
 
 static bool is_transposed_block(const struct drm_ftt_tensor *tensor)
 {
@@ -52,6 +53,7 @@ static void convert_plan_streams(struct ftt_plan *plan, u32 out_flags, u32 in_fl
 	const struct drm_ftt_tensor *out = &plan->op->tensor[FTT_OUT], *a = &plan->op->tensor[FTT_A];
 
 	plan->head.kernel = FTT_KERNEL_CONVERT;
+	plan->head.brief = true;
 	plan->movers_only = out->format == a->format;
 	/* Padding would share exponents with real elements. */
 	if (ftt_is_block_float(out) && !ftt_is_block_float(a))
@@ -70,6 +72,11 @@ static void convert_plan(struct ftt_plan *plan)
 		convert_transpose(a);
 	}
 	ftt_plan_work(plan, FTT_OUT);
+	if (plan->op->has_runs) {
+		convert_plan_streams(plan, 0, 0);
+		ftt_plan_strips(plan, ftt_plan_cores(plan));
+		return;
+	}
 	ftt_plan_spread(plan);
 	convert_plan_streams(plan, 0, 0);
 }
@@ -79,6 +86,7 @@ const struct ftt_op_def ftt_op_convert = {
 		{ "out", ANY_FORMAT, FTT_WRITTEN | FTT_TRANSPOSES },
 		{ "a", ANY_FORMAT, FTT_TRANSPOSES },
 	},
+	.cut = { .clocks = CONVERT_CLOCKS, .columns = true },
 	.check = convert_check,
 	.plan = convert_plan,
 };
@@ -102,17 +110,18 @@ static int gather_check(const struct ftt_op *op, struct ftt_reason *why)
 static void gather_plan(struct ftt_plan *plan)
 {
 	ftt_plan_work(plan, FTT_OUT);
-	ftt_plan_spread(plan);
 	convert_plan_streams(plan, 0, FTT_WALK_INDEXED);
+	ftt_plan_strips(plan, ftt_plan_cores(plan));
 	ftt_plan_indices(plan, INDICES);
 }
 
 const struct ftt_op_def ftt_op_gather = {
 	.operand = {
 		{ "out", ANY_FORMAT, FTT_WRITTEN },
-		{ "table", FTT_FLOATS | INTEGERS, FTT_BROADCAST },
+		{ "table", FTT_FLOATS | INTEGERS, FTT_BROADCAST | FTT_ALL_ROWS },
 		{ "indices", INTEGERS, FTT_INDICES | FTT_BROADCAST },
 	},
+	.cut = { .clocks = CONVERT_CLOCKS, .columns = true },
 	.check = gather_check,
 	.plan = gather_plan,
 };
@@ -125,18 +134,19 @@ static int scatter_check(const struct ftt_op *op, struct ftt_reason *why)
 static void scatter_plan(struct ftt_plan *plan)
 {
 	ftt_plan_work(plan, FTT_A);
-	/* One core writes all the rows of a column, in order, so the last at an index stays. */
-	ftt_divide(&plan->head.tiles, 1, ftt_plan_cores(plan));
 	convert_plan_streams(plan, FTT_WALK_INDEXED, 0);
+	/* One core writes all the rows of a column, in order, so the last at an index stays. */
+	ftt_plan_strips(plan, 1);
 	ftt_plan_indices(plan, INDICES);
 }
 
 const struct ftt_op_def ftt_op_scatter = {
 	.operand = {
-		{ "table", FTT_FLOATS | INTEGERS, FTT_WRITTEN },
+		{ "table", FTT_FLOATS | INTEGERS, FTT_WRITTEN | FTT_ALL_ROWS },
 		{ "a", ANY_FORMAT },
 		{ "indices", INTEGERS, FTT_INDICES | FTT_BROADCAST },
 	},
+	.cut = { .clocks = CONVERT_CLOCKS, .columns = true, .work = FTT_A },
 	.check = scatter_check,
 	.plan = scatter_plan,
 };

@@ -168,3 +168,22 @@ int ftt_log_check(const struct drm_ftt_operand *log, const struct ftt_extent *ex
 
 	return ftt_operand_is_set(log) ? access_check(&access, cores, why) : 0;
 }
+
+/**
+ * ftt_times_check() - Check where a timed list's clocks go.
+ * @times: As userspace gave it.
+ * @extent: The buffer that it names.
+ * @ops: How many the list has.
+ * @cores: In the group.
+ * @why: The reason for a refusal.
+ *
+ * Return: As ftt_op_check_extents().
+ */
+int ftt_times_check(const struct drm_ftt_operand *times, const struct ftt_extent *extent, u32 ops,
+		    u32 cores, struct ftt_reason *why)
+{
+	static const struct ftt_operand_def def = { "times", 0, FTT_WRITTEN };
+
+	return access_check(&(struct access){ &def, times, extent, ops * sizeof(u64), sizeof(u64) },
+			    cores, why);
+}

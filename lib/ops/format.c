@@ -17,6 +17,7 @@ static const struct format {
 	[DRM_FTT_FORMAT_F16] = { "f16", 2, FTT_TILE_FP16 },
 	[DRM_FTT_FORMAT_I32] = { "i32", 4 },
 	[DRM_FTT_FORMAT_I64] = { "i64", 8 },
+	[DRM_FTT_FORMAT_INT4] = { "int4", 0, FTT_TILE_BFP4, 576 },
 };
 
 static const struct format *format_row(u32 format)

@@ -12,7 +12,7 @@ static const struct row {
 } table[] = {
 	[DRM_FTT_OP_NOP] = { "NOP", &unplanned },
 	[DRM_FTT_OP_RUN] = { "RUN", &unplanned },
-#define FTT_OP(TYPE, name, BUNDLE) \
+#define FTT_OP(TYPE, name, KERNEL) \
 	[DRM_FTT_OP_##TYPE] = { #TYPE, &ftt_op_##name, FTT_KERNEL_##TYPE },
 #include <foundry_tt/ops.def>
 #undef FTT_OP
@@ -34,29 +34,6 @@ const char *ftt_op_name(u32 type)
 const struct ftt_op_def *ftt_op_find(u32 type)
 {
 	return table_row(type)->def;
-}
-
-static const struct {
-	u8 bundle;
-	const char *bundle_name;
-} kernels[] = {
-#define FTT_OP(TYPE, name, BUNDLE) { FTT_BUNDLE_##BUNDLE, #BUNDLE },
-#include <foundry_tt/ops.def>
-#undef FTT_OP
-};
-
-enum ftt_bundle ftt_kernel_bundle(enum ftt_kernel kernel)
-{
-	return kernels[kernel].bundle;
-}
-
-/* The name under which the firmware file has a bundle's images. */
-const char *ftt_bundle_name(enum ftt_bundle bundle)
-{
-	for (u32 i = 0; i < ARRAY_SIZE(kernels); i++)
-		if (kernels[i].bundle == bundle)
-			return kernels[i].bundle_name;
-	return "unused";
 }
 
 /**
@@ -98,6 +75,9 @@ int ftt_op_explain(u32 type, u32 code, int err, struct ftt_reason *why)
 
 	if (!row->def || !row->def->plan)
 		return 0;
+	if ((code & FTT_FAIL_INDEX) && type == DRM_FTT_OP_ANGLES)
+		return ftt_refuse(why, err, "ANGLES has the position %d, whose magnitude is not below %d",
+				  DRM_FTT_CODE_INDEX(code), DRM_FTT_MAX_POSITION);
 	if (code & FTT_FAIL_INDEX)
 		return ftt_refuse(why, err, "%s has the index %d, which is not a row of its table",
 				  row->name, DRM_FTT_CODE_INDEX(code));

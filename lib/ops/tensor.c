@@ -31,7 +31,7 @@ static int tensor_check_storage(const struct ftt_op *op, u32 operand, struct ftt
 		return ftt_refuse(why, -EOPNOTSUPP, "%s does not take %s in %s", op->name, def->name,
 				  format);
 	if (ftt_is_block_float(tensor) && tensor->layout != DRM_FTT_LAYOUT_TILES &&
-	    !(def->use & FTT_TRANSPOSES))
+	    (!(def->use & FTT_TRANSPOSES) || tensor->format == DRM_FTT_FORMAT_INT4))
 		return ftt_refuse(why, -EOPNOTSUPP, "%s does not take %s as transposed tiles of %s",
 				  op->name, def->name, format);
 	if ((def->use & FTT_INDICES) && tensor->layout != DRM_FTT_LAYOUT_ROWS)
@@ -102,7 +102,7 @@ static int tensor_check(struct ftt_op *op, u32 operand, struct ftt_reason *why)
 	      tensor_measure(tensor, def->name, &op->bytes[operand], why);
 	if (err)
 		return err;
-	op->has_runs |= tensor->layout != DRM_FTT_LAYOUT_TILES;
+	op->has_runs |= op->def->has_runs || tensor->layout != DRM_FTT_LAYOUT_TILES;
 	return def->use & FTT_WRITTEN ? tensor_check_distinct(tensor, def->name, why) : 0;
 }
 

@@ -33,21 +33,40 @@ void figure(const char *name, double result, const char *unit, const char *compa
 __attribute__((format(printf, 4, 5)))
 void untargeted(const char *name, double result, const char *reference, const char *unit, ...);
 
-/* What a product is measured on. */
+#define BF16	DRM_FTT_FORMAT_BF16
+#define BFP8	DRM_FTT_FORMAT_BFP8
+#define BFP4	DRM_FTT_FORMAT_BFP4
+#define INT4	DRM_FTT_FORMAT_INT4
+
+/* What a product is measured on. Its weights are stored as models have them, unless ``by_rows``. */
 struct shape {
 	uint32_t m, k, n;
 	enum drm_ftt_format format;
 	uint32_t width, height;
+	bool by_rows;
 };
 
-struct reply measure_products(struct shape shape, uint32_t times);
-double busy_percent(const struct reply *stats, struct shape shape);
+/* A product as an op in a list: its clocks by the card's counters, and what the model counted. */
+struct product {
+	struct shape shape;
+	double clocks;
+	struct reply stats;
+};
+
+struct product measure_product(struct shape shape);
+double size_of_weights(struct shape shape);
+double busy_percent(const struct product *product);
+double peak_percent(const struct product *product);
+double teraflops(const struct product *product);
 
 void bench_launch(void);
+void bench_sharing(void);
 void bench_memory(void);
 void bench_matmul(void);
 void bench_shapes(void);
 void bench_llama(void);
+void bench_attention(void);
+void bench_rows(void);
 void bench_calls(void);
 void bench_calibration(const char *words);
 void bench_seconds(void);

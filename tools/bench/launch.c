@@ -7,7 +7,7 @@
 #include "bench.h"
 
 #define OPS		1000
-#define LONGER_OPS	200
+#define LONGER_OPS	100
 #define ROW		2048
 #define EPSILON		1e-5f
 #define SUBMITS		100
@@ -53,11 +53,6 @@ static double clocks_per_op(uint32_t side, struct drm_ftt_op even, struct drm_ft
 	return value(&stats, "clocks") / count;
 }
 
-static void report(const char *name, double clocks, const char *reference)
-{
-	untargeted(name, clocks, reference, "clocks, %.1f us", clocks / CLOCKS_PER_MICROSECOND);
-}
-
 /* Each op reads what the one before it wrote. */
 static void small_ops(void)
 {
@@ -66,12 +61,13 @@ static void small_ops(void)
 	struct drm_ftt_operand a = tt_at(&memory, 0), b = tt_at(&memory, bytes);
 	struct drm_ftt_operand c = tt_at(&memory, 2 * bytes);
 
-	report("Dependent ADD of 1 x 2048, 100 cores",
+	figure("Dependent ADD of 1 x 2048, 100 cores",
 	       clocks_per_op(10, tt_op_add(b, a, c, 1, ROW), tt_op_add(a, b, c, 1, ROW), LONGER_OPS),
-	       "");
-	report("Dependent RMS norm of 1 x 2048, 100 cores",
+	       "clocks", "<=", 1500, "modelled", "");
+	figure("Dependent RMS norm of 1 x 2048, 100 cores",
 	       clocks_per_op(10, tt_op_rms_norm(b, a, c, 1, ROW, EPSILON),
-			     tt_op_rms_norm(a, b, c, 1, ROW, EPSILON), LONGER_OPS), "");
+			     tt_op_rms_norm(a, b, c, 1, ROW, EPSILON), LONGER_OPS),
+	       "clocks", "<=", 2500, "modelled", "");
 }
 
 static uint32_t empty_program(void)
@@ -104,12 +100,13 @@ void bench_launch(void)
 	struct drm_ftt_op other = tt_op_run(empty_program(), TT_ARRAY(&arg, 1));
 
 	submit_mmio();
-	report("A job of one NOP, one core", clocks_per_op(1, nop, nop, 1), "");
+	untargeted("A job of one NOP, one core", clocks_per_op(1, nop, nop, 1), "", "clocks");
 	figure("NOP to NOP in a list, one core", clocks_per_op(1, nop, nop, OPS), "clocks", "<=", 100,
 	       "modelled", "Foundry: 313");
 	figure("Between runs of one empty program, 100 cores", clocks_per_op(10, one, one, OPS),
 	       "clocks", "<=", 800, "modelled", "");
-	report("Between two different empty programs, 100 cores",
-	       clocks_per_op(10, one, other, LONGER_OPS), "tt-metal: 3,121 clocks");
+	figure("Between two different empty programs, 100 cores",
+	       clocks_per_op(10, one, other, LONGER_OPS), "clocks", "<=", 1500, "modelled",
+	       "tt-metal: 3,121 clocks");
 	small_ops();
 }

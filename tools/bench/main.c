@@ -94,12 +94,21 @@ void start_counting(void)
 	}
 }
 
-/* The model's counts from the doorbell to the completion. */
+/* The model's counts from the doorbell to the completion, and the CPU time that it took. */
 struct reply measure(const struct tt_group *group, uint32_t list)
 {
+	struct reply before, after, stats;
+	size_t length;
+
 	start_counting();
+	before = ask("cpu");
 	run_list(group, list);
-	return ask("stats");
+	after = ask("cpu");
+	stats = ask("stats");
+	length = strlen(stats.text);
+	snprintf(stats.text + length, sizeof(stats.text) - length, " cpu_microseconds=%.0f",
+		 value(&after, "microseconds") - value(&before, "microseconds"));
+	return stats;
 }
 
 double microseconds(const struct reply *stats)
@@ -140,10 +149,13 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} benchmarks[] = {
 		{ "launch", bench_launch },
+		{ "sharing", bench_sharing },
 		{ "memory", bench_memory },
 		{ "matmul", bench_matmul },
 		{ "shapes", bench_shapes },
 		{ "llama", bench_llama },
+		{ "attention", bench_attention },
+		{ "rows", bench_rows },
 		{ "calls", bench_calls },
 		{ "seconds", bench_seconds },
 	};
@@ -164,7 +176,7 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	errx(2, "usage: ftt-bench launch|memory|matmul|shapes|llama|calls|seconds\n"
+	errx(2, "usage: ftt-bench launch|sharing|memory|matmul|shapes|llama|attention|rows|calls|seconds\n"
 	     "       ftt-bench calibration [quick|WORDS]\n"
 	     "       ftt-bench shape M K N WIDTH HEIGHT [bf16|bfp8|bfp4]");
 }

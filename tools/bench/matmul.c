@@ -10,12 +10,9 @@
 #define RANDOM_TILES	256
 #define TILE_VALUES	(TT_TILE_SIDE * TT_TILE_SIDE)
 
-/* Cores meet at DRAM differently each time, so one op alone varies by about 1%. */
-#define FURTHER_OPS	8
-
 struct matmul {
 	struct tt_group group;
-	struct tt_buffer out, a, b;
+	struct tt_buffer out, a, b, times;
 	uint32_t list;
 };
 
@@ -42,88 +39,122 @@ static struct tt_buffer random_matrix(const struct tt_group *group, enum drm_ftt
 	return dram;
 }
 
-static struct matmul prepare(struct shape s, uint32_t times)
+static struct drm_ftt_tensor tiles_of(const struct tt_buffer *buffer, enum drm_ftt_format format,
+				      uint32_t rows, uint32_t columns)
+{
+	struct drm_ftt_tensor tensor;
+
+	tt_tensor_init(&tensor, format, DRM_FTT_LAYOUT_TILES, 2, (uint32_t[]){ columns, rows });
+	tensor.at = tt_at(buffer, 0);
+	return tensor;
+}
+
+static struct matmul prepare(struct shape s)
 {
 	struct matmul job = { .group = group_of(s.width, s.height) };
-	struct drm_ftt_op ops[times];
+	struct drm_ftt_tensor tensors[3];
+	struct drm_ftt_op op = tt_op_tensors(DRM_FTT_OP_MATMUL,
+					     TT_ARRAY(tensors, ARRAY_SIZE(tensors)));
 
 	/* The result's buffer is written too, so that no zeroing of it is left for the job. */
-	job.out = random_matrix(&job.group, DRM_FTT_FORMAT_BF16, s.m, s.n);
-	job.a = random_matrix(&job.group, DRM_FTT_FORMAT_BF16, s.m, s.k);
+	job.out = random_matrix(&job.group, BF16, s.m, s.n);
+	job.a = random_matrix(&job.group, BF16, s.m, s.k);
 	job.b = random_matrix(&job.group, s.format, s.k, s.n);
-	for (uint32_t i = 0; i < times; i++)
-		ops[i] = tt_op_matmul(tt_at(&job.out, 0), tt_at(&job.a, 0), tt_at(&job.b, 0), s.m, s.k,
-				      s.n, s.format);
-	job.list = list_of(&job.group, ops, times);
+	job.times = buffer_of(sizeof(uint64_t), DRM_FTT_PLACE_HOST);
+	tensors[0] = tiles_of(&job.out, BF16, s.m, s.n);
+	tensors[1] = tiles_of(&job.a, BF16, s.m, s.k);
+	tensors[2] = tiles_of(&job.b, s.format, s.k, s.n);
+	if (!s.by_rows) {
+		if (s.format != INT4)
+			tensors[2].layout = DRM_FTT_LAYOUT_TRANSPOSED_TILES;
+		tensors[2].stride[0] = tt_tiled_bytes(s.format, 1, s.k);
+		tensors[2].stride[1] = tt_tiled_bytes(s.format, 1, 1);
+	}
+	must(tt_list_create_timed(&job.group, TT_ARRAY(&op, 1), tt_at(&job.times, 0), &job.list));
 	return job;
 }
 
-static struct reply finish(struct matmul job)
+struct product measure_product(struct shape shape)
 {
-	struct reply stats = measure(&job.group, job.list);
+	struct matmul job = prepare(shape);
+	struct product product = { .shape = shape, .stats = measure(&job.group, job.list) };
 
+	product.clocks = *(uint64_t *)job.times.data;
 	must(tt_destroy(card, job.list));
 	must(tt_buffer_close(card, &job.out));
 	must(tt_buffer_close(card, &job.a));
 	must(tt_buffer_close(card, &job.b));
+	must(tt_buffer_close(card, &job.times));
 	must(tt_group_destroy(&job.group));
-	return stats;
+	return product;
 }
 
-/* The counts for a job that does the product @times over. */
-struct reply measure_products(struct shape shape, uint32_t times)
+double size_of_weights(struct shape s)
 {
-	return finish(prepare(shape, times));
+	return tt_tiled_bytes(s.format, s.k, s.n);
 }
 
-static struct shape cube(uint32_t side, uint32_t width, uint32_t height)
+double busy_percent(const struct product *p)
 {
-	return (struct shape){ side, side, side, DRM_FTT_FORMAT_BF16, width, height };
+	return 100 * value(&p->stats, "matrix_busy") / (p->shape.width * p->shape.height) /
+	       p->clocks;
 }
 
-double busy_percent(const struct reply *stats, struct shape shape)
+/* Only the weights count. */
+double peak_percent(const struct product *p)
 {
-	return 100 * value(stats, "matrix_busy") / (shape.width * shape.height) /
-	       value(stats, "clocks");
+	return dram_percent(&p->stats, size_of_weights(p->shape)) * value(&p->stats, "clocks") /
+	       p->clocks;
 }
 
-/* What each further product adds to a list, given the counts for a list of one. */
-static double one_more(const struct reply *one, struct shape shape)
+double teraflops(const struct product *p)
 {
-	struct reply many = measure_products(shape, 1 + FURTHER_OPS);
+	return 2.0 * p->shape.m * p->shape.k * p->shape.n / p->clocks * CLOCKS_PER_MICROSECOND /
+	       1e6;
+}
 
-	return (value(&many, "clocks") - value(one, "clocks")) / FURTHER_OPS;
+static struct product measure_cube(uint32_t side, enum drm_ftt_format format, uint32_t width,
+				   uint32_t height)
+{
+	return measure_product((struct shape){ side, side, side, format, width, height, false });
+}
+
+static void bench_one_row(enum drm_ftt_format format, const char *name, const char *reference)
+{
+	struct product row = measure_product((struct shape){ 1, 4096, 14336, format, 12, 10,
+							     false });
+
+	figure(name, peak_percent(&row), "%", ">=", 88, "modelled", reference);
+	if (format == BF16)
+		figure("Its DRAM reads over the size of its weights",
+		       value(&row.stats, "dram_read_bytes") / size_of_weights(row.shape), "times",
+		       "<=", 1.02, "counted", "");
 }
 
 void bench_matmul(void)
 {
-	const struct shape alone = cube(512, 1, 1), shared = cube(512, 4, 2), large = cube(2048, 8, 8);
-	const struct shape row = { 1, 4096, 4096, DRM_FTT_FORMAT_BF16, 8, 4 };
-	double weights = tt_tiled_bytes(row.format, row.k, row.n);
-	struct reply one = measure_products(alone, 1), stats;
+	struct product one = measure_cube(512, BF16, 1, 1), many = measure_cube(512, BF16, 4, 2);
 
-	figure("Matrix unit busy, 512^3 on one core", busy_percent(&one, alone), "%", ">=", 85,
-	       "modelled", "Foundry: 38.5%");
-	stats = measure_products(large, 1);
-	figure("Matrix units busy, 2048^3 on 64 cores", busy_percent(&stats, large), "%", ">=", 85,
-	       "modelled", "tt-metal: 90 to 95%, larger products");
-	stats = measure_products(shared, 1);
-	figure("512^3 on 8 cores over one, as an op in a list",
-	       one_more(&one, alone) / one_more(&stats, shared), "times", ">=", 7, "modelled",
+	figure("Matrix unit busy, 512^3 on one core", busy_percent(&one), "%", ">=", 85, "modelled",
+	       "Foundry: 38.5%");
+	figure("512^3 on 8 cores over one", one.clocks / many.clocks, "times", ">=", 7, "modelled",
 	       "Foundry: 2.07");
-	untargeted("The same, as a job of its own", value(&one, "clocks") / value(&stats, "clocks"), "",
-		   "times");
-	stats = measure_products(row, 1);
-	figure("1 x 4096 x 4096 on 32 cores, of peak DRAM bandwidth", dram_percent(&stats, weights),
-	       "%", ">=", 80, "modelled", "");
-	figure("Its DRAM reads over the size of its weights", value(&stats, "dram_read_bytes") / weights,
-	       "times", "<=", 1.02, "counted", "");
+	bench_one_row(BF16, "1 x 4096 x 14336, bf16, of peak DRAM bandwidth", "blackhole-py: 91%");
+	bench_one_row(BFP8, "1 x 4096 x 14336, Bfp8, of peak DRAM bandwidth", "");
+	bench_one_row(BFP4, "1 x 4096 x 14336, Bfp4, of peak DRAM bandwidth", "");
+	bench_one_row(INT4, "1 x 4096 x 14336, int4, of peak DRAM bandwidth", "");
+	many = measure_cube(3840, BF16, 12, 10);
+	figure("Matrix units busy, 3840^3, bf16", busy_percent(&many), "%", ">=", 93, "modelled",
+	       "tt-metal: 90 to 95%");
+	many = measure_cube(3840, BFP8, 12, 10);
+	figure("3840^3 with Bfp8 weights, at full precision", teraflops(&many), "TFLOPS", ">=", 260,
+	       "modelled", "tt-metal: 232 and 437, both less exact, on 130 cores");
 }
 
 /* On any chip library: the CPU time that it takes over the job, which load does not inflate. */
 void bench_seconds(void)
 {
-	struct matmul job = prepare(cube(512, 1, 1), 1);
+	struct matmul job = prepare((struct shape){ 512, 512, 512, BF16, 1, 1, true });
 	struct reply before = ask("cpu"), after;
 
 	run_list(&job.group, job.list);

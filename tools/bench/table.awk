@@ -6,6 +6,8 @@ BEGIN {
 	printf format, "Figure", "Value", "", "Target", "Kind", "", "Reference, on silicon"
 }
 
+$1 == "chart" { next }
+
 NF < 6 { print; next }
 
 {

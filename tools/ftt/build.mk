@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The ftt command, with the kernels of ftt check inside it. It checks images with the driver's
-# own code from lib/. "make digests" records the model's results for ftt check.
+# The ftt command, with the kernels of ftt check inside it. It checks images and ops with the
+# driver's own code from lib/. "make digests" records the model's results for ftt check.
 
 FTT_PACKAGES := json-c libnl-genl-3.0 ncursesw
 FTT_OBJECTS := $(call objects,$(wildcard tools/ftt/*.c tools/ftt/check/*.c))
@@ -19,7 +19,7 @@ $(call objects,tools/ftt/check/programs.c): $(CHECK_IMAGES)
 $(CHECK_KERNELS)/sum.brisc.elf: kernels/examples/sum.c $(FTT_DEPS)
 	$(call ftt_link,brisc,$(FTT_KIT)/kernel.lds.S,kernels/examples/sum.c)
 
-$(B)/bin/ftt: $(FTT_OBJECTS) $(call objects,lib/elf.c lib/place.c lib/reason.c) $(LIBTT)
+$(B)/bin/ftt: $(FTT_OBJECTS) $(call objects,lib/elf.c lib/place.c) $(OP_TABLE) $(LIBTT)
 	$(call say,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(LIBTT) $$(pkg-config --libs $(FTT_PACKAGES)) \
 		-pthread -lm -o $@

@@ -2,16 +2,20 @@
 /* ftt dump: decodes a saved crash dump, or those that the kernel holds. */
 #include <drm/foundry_tt_dump.h>
 #include <endian.h>
+#include <foundry_tt/l1.h>
 #include <glob.h>
 #include <unistd.h>
 
 #include "dump.h"
-#include "ftt.h"
+#include "program.h"
 
 #define HELD_DUMPS	"/sys/class/devcoredump/devcd*/data"
 #define MAX_DUMP_BYTES	(16 << 20)
 
-enum { KEY_CLEAR = FIRST_LONG_KEY };
+enum { KEY_CLEAR = FIRST_LONG_KEY, KEY_ELF };
+
+static struct program programs[DRM_FTT_PROCESSORS];
+static u32 program_count;
 
 struct request {
 	const char *path;
@@ -24,6 +28,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	if (key == KEY_CLEAR)
 		r->clear = true;
+	else if (key == KEY_ELF && program_count == ARRAY_SIZE(programs))
+		usage_error(state, "too many --elf: a program has %u images", DRM_FTT_PROCESSORS);
+	else if (key == KEY_ELF)
+		programs[program_count++] = (struct program){ .input.path = arg, .processor = -1 };
 	else if (key == ARGP_KEY_ARG && !r->path)
 		r->path = arg;
 	else if (key == ARGP_KEY_END && r->clear && r->path)
@@ -36,6 +44,8 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "clear", KEY_CLEAR, .doc = "Then discard them, which makes room for the next" },
+		{ "elf", KEY_ELF, "FILE",
+		  .doc = "Give source lines from this program file or image; may be repeated" },
 		{}
 	},
 	.parser = parse,
@@ -44,6 +54,19 @@ static const struct argp argp = {
 	       "FILE may be -, for standard input.",
 };
 
+/* Many cores are in the same place, so each address is looked up once. */
+static const char *locate(u32 address)
+{
+	static char *known[FTT_L1_SLAB(DRM_FTT_PROCESSORS) / sizeof(u32)];
+	size_t word = address / sizeof(u32);
+
+	if (word >= ARRAY_SIZE(known))
+		return NULL;
+	for (u32 i = 0; i < program_count && !known[word]; i++)
+		known[word] = find_line(&programs[i], word * sizeof(u32));
+	return known[word];
+}
+
 static void decode(const char *path)
 {
 	struct input input = { .path = path };
@@ -51,7 +74,7 @@ static void decode(const char *path)
 	size_t size;
 	void *data = read_whole(&input, MAX_DUMP_BYTES, "a dump", &size);
 
-	if (dump_print(stdout, data, size, &why))
+	if (dump_print(stdout, data, size, locate, &why))
 		die("%s: %s", input.name, why.text);
 	fclose(input.file);
 	free(data);
@@ -99,6 +122,8 @@ int cmd_dump(int argc, char **argv)
 	size_t found = 0;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &r);
+	for (u32 i = 0; i < program_count; i++)
+		read_program(&programs[i].input);
 	if (r.path) {
 		decode(r.path);
 		return EXIT_SUCCESS;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* ftt elf: checks an image with the driver's own parser, and describes it. */
+/* ftt elf: checks an image, or those of a program file, with the driver's own parser. */
 #include <foundry_tt/l1.h>
 #include <linux/elf.h>
 
-#include "ftt.h"
+#include "program.h"
 
 enum { KEY_AS = FIRST_LONG_KEY };
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
-	struct image *r = state->input;
+	struct program *r = state->input;
 
 	switch (key) {
 	case KEY_AS:
@@ -40,7 +40,8 @@ static const struct argp argp = {
 	},
 	.parser = parse,
 	.args_doc = "FILE",
-	.doc = "Check and describe a kernel image, without a card. FILE may be -, for standard input.",
+	.doc = "Check and describe a kernel image or a program file, without a card.\v"
+	       "FILE may be -, for standard input.",
 };
 
 /* One past the highest byte that the image loads or uses within a region. */
@@ -82,14 +83,8 @@ static void print_room(const struct ftt_elf *elf)
 	       FTT_PRIVATE_BYTES(owner), FTT_PRIVATE_BYTES(owner) - ram);
 }
 
-int cmd_elf(int argc, char **argv)
+static void print_image(const struct ftt_elf *elf)
 {
-	struct image image = { .processor = -1 };
-	const struct ftt_elf *elf = &image.elf;
-
-	argp_parse(&argp, argc, argv, 0, NULL, &image);
-	read_image(&image.input);
-
 	printf("entry        %#x\n", elf->entry);
 	for (u32 i = 0; i < elf->count; i++) {
 		const struct ftt_segment *seg = &elf->segments[i];
@@ -104,6 +99,21 @@ int cmd_elf(int argc, char **argv)
 	if (ftt_elf_protocol(elf))
 		printf("protocol     %u\n", ftt_elf_protocol(elf));
 	print_room(elf);
-	free(image.blob);
+}
+
+int cmd_elf(int argc, char **argv)
+{
+	struct program program = { .processor = -1 };
+
+	argp_parse(&argp, argc, argv, 0, NULL, &program);
+	read_program(&program.input);
+	if (program.inputs)
+		printf("element-wise, with %u input%s\n\n", program.inputs, program.inputs > 1 ? "s" : "");
+	for (u32 i = 0; i < program.count; i++) {
+		if (i)
+			putchar('\n');
+		print_image(&program.elf[i]);
+	}
+	free(program.blob);
 	return EXIT_SUCCESS;
 }

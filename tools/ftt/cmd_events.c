@@ -15,7 +15,7 @@ static const struct argp argp = {
 		{}
 	},
 	.parser = parse_json,
-	.doc = "Print timeouts, failures, quarantines, resets, and cards coming and going.\v"
+	.doc = "Print timeouts, failures, quarantines, resets, evictions, and cards coming and going.\v"
 	       "Other users' processes are named only with CAP_SYS_PTRACE.",
 	.children = card_children,
 };
@@ -27,6 +27,7 @@ static const char *const events[] = {
 	[FOUNDRY_TT_EVENT_FAILURE] = "failure",
 	[FOUNDRY_TT_EVENT_QUARANTINE] = "quarantine",
 	[FOUNDRY_TT_EVENT_RESET] = "reset",
+	[FOUNDRY_TT_EVENT_EVICTION] = "eviction",
 };
 
 static const char *const causes[] = {
@@ -40,6 +41,7 @@ static const char *const causes[] = {
 	[FOUNDRY_TT_CAUSE_MISCOMPUTES] = "miscomputes",
 	[FOUNDRY_TT_CAUSE_REQUESTED] = "requested",
 	[FOUNDRY_TT_CAUSE_UNRESPONSIVE] = "unresponsive",
+	[FOUNDRY_TT_CAUSE_NO_CORES] = "no-cores",
 };
 
 /* The attributes that are passed on as they are. */

@@ -22,7 +22,7 @@ char *firmware_version(u32 version)
 		      (u8)version);
 }
 
-static const char *state_name(u32 state)
+const char *state_name(u32 state)
 {
 	static const char *const names[] = {
 		[DRM_FTT_STATE_READY] = "ready",

@@ -1,332 +1,377 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* ftt op: runs one built-in op on arrays from .npy files. */
+#include <float.h>
 #include <math.h>
 
-#include "ftt.h"
-#include "npy.h"
+#include "kinds.h"
 
-#define DEFAULT_CORES	8
 #define DEFAULT_EPSILON	1e-5f
-/* An elementwise op pads its last row, which is at most this long. */
-#define MAX_PADDING	(NPY_MAX_ELEMENTS / DRM_FTT_MAX_DIM)
+#define DEFAULT_BASE	10000
 
-enum { KEY_WEIGHTS = FIRST_LONG_KEY, KEY_EPS };
-
-struct array {
-	struct input input;
-	struct npy_header header;
-	float *values;
-	/* How the card sees it. */
-	u64 rows, columns;
-	enum drm_ftt_format format;
-	struct tt_buffer host, card;
-};
+enum { KEY_WEIGHTS = FIRST_LONG_KEY, KEY_FORMAT, KEY_EPS, KEY_SCALE, KEY_BIAS, KEY_BASE, KEY_HALVES };
 
 struct request {
-	const struct kind *kind;
-	struct array a, b, out;
-	const char *out_path, *weights, *eps;
-	float epsilon;
+	struct kind kind;
+	struct array arrays[FTT_OPERANDS];	/* the result, and then the inputs */
+	u32 count;
+	const char *out_path;
+	u32 given;				/* a bit for each option, from KEY_WEIGHTS on */
+	enum drm_ftt_format format, weights;
+	float epsilon, scale, bias, base;
+	/* For rope, what ANGLES takes and gives. */
+	struct array cos, sin, frequencies;
 };
 
-static void shape_elementwise(struct request *r);
-static void shape_matmul(struct request *r);
-static void shape_rms_norm(struct request *r);
-
-static const struct kind {
-	const char *name;
-	enum drm_ftt_op_type type;
-	/* Checks the inputs' shapes against each other, and lays out all three arrays. */
-	void (*shape)(struct request *r);
-} kinds[] = {
-	{ "add", DRM_FTT_OP_ADD, shape_elementwise },
-	{ "mul", DRM_FTT_OP_MUL, shape_elementwise },
-	{ "matmul", DRM_FTT_OP_MATMUL, shape_matmul },
-	{ "rms_norm", DRM_FTT_OP_RMS_NORM, shape_rms_norm },
-};
-
-static const char *const format_names[] = {
-	[DRM_FTT_FORMAT_BF16] = "bf16",
-	[DRM_FTT_FORMAT_BFP8] = "bfp8",
-	[DRM_FTT_FORMAT_BFP4] = "bfp4",
-};
+#define OPTION(key)	BIT((key) - KEY_WEIGHTS)
 
 static void parse_word(struct request *r, const char *word, struct argp_state *state)
 {
-	if (state->arg_num == 1) {
-		r->a.input.path = word;
-	} else if (state->arg_num == 2) {
-		r->b.input.path = word;
-	} else if (state->arg_num) {
+	if (!state->arg_num && !find_kind(&r->kind, word))
+		usage_error(state, "there is no op '%s'; --help lists them", word);
+	else if (state->arg_num > r->kind.most_inputs)
 		usage_error(state, "'%s' is one file too many", word);
-	} else {
-		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-			if (!strcmp(word, kinds[i].name))
-				r->kind = &kinds[i];
-		if (!r->kind)
-			usage_error(state, "there is no op '%s': use add, mul, matmul or rms_norm",
-				    word);
-	}
+	else if (state->arg_num)
+		r->arrays[state->arg_num].input.path = word;
+	r->count = state->arg_num + 1;
 }
 
-static enum drm_ftt_format parse_format(const char *name, struct argp_state *state)
+static enum drm_ftt_format parse_format(struct argp_state *state, const char *name, u32 formats,
+					const char *rule)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(format_names); i++)
-		if (!strcmp(name, format_names[i]))
-			return i;
-	usage_error(state, "--weights takes bf16, bfp8 or bfp4, not '%s'", name);
+	for (u32 format = 0; format < FTT_FORMATS; format++)
+		if ((formats & BIT(format)) && !strcmp(name, ftt_format_name(format)))
+			return format;
+	usage_error(state, "%s, not '%s'", rule, name);
 	return DRM_FTT_FORMAT_BF16;
+}
+
+static float parse_float(struct argp_state *state, const char *text, bool is_signed, const char *rule)
+{
+	char *end;
+	float value = strtof(text, &end);
+
+	if (end == text || *end || !isfinite(value) || (signbit(value) && !is_signed))
+		usage_error(state, "%s, not '%s'", rule, text);
+	return value;
+}
+
+static bool is_function(const struct kind *kind, enum drm_ftt_function function)
+{
+	return kind->type == DRM_FTT_OP_UNARY && kind->choice == function;
+}
+
+static void check_words(const struct request *r, struct argp_state *state)
+{
+	u32 type = r->kind.type;
+	bool affine = is_function(&r->kind, DRM_FTT_FUNCTION_SCALE);
+
+	if (!r->count)
+		usage_error(state, "expected an op, its .npy files and -o OUT.npy");
+	else if (r->count <= r->kind.least_inputs || !r->out_path || !*r->out_path)
+		usage_error(state, "expected %s %s -o OUT.npy", r->kind.name, r->kind.inputs);
+	else if (r->weights != DRM_FTT_FORMAT_BF16 && type != DRM_FTT_OP_MATMUL)
+		usage_error(state, "--weights %s is only for matmul", ftt_format_name(r->weights));
+	else if (r->given & OPTION(KEY_EPS) && type != DRM_FTT_OP_RMS_NORM &&
+		 type != DRM_FTT_OP_LAYER_NORM)
+		usage_error(state, "--eps is only for rms_norm and layer_norm");
+	else if (r->given & OPTION(KEY_SCALE) && !affine && type != DRM_FTT_OP_SOFTMAX &&
+		 type != DRM_FTT_OP_ATTENTION)
+		usage_error(state, "--scale is only for scale, softmax and attention");
+	else if (!affine && r->scale < FLT_MIN)
+		usage_error(state, "%s takes a positive --scale", r->kind.name);
+	else if (r->given & OPTION(KEY_BIAS) && !affine)
+		usage_error(state, "--bias is only for scale");
+	else if (r->given & (OPTION(KEY_BASE) | OPTION(KEY_HALVES)) && type != DRM_FTT_OP_ROPE)
+		usage_error(state, "--base and --halves are only for rope");
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
 	struct request *r = state->input;
-	char *end;
 
+	if (key >= KEY_WEIGHTS && key <= KEY_HALVES)
+		r->given |= OPTION(key);
 	switch (key) {
 	case 'o':
 		r->out_path = arg;
 		return 0;
 	case KEY_WEIGHTS:
-		r->weights = arg;
-		r->b.format = parse_format(arg, state);
+		r->weights = parse_format(state, arg, FTT_FORMAT(BF16) | FTT_BLOCK_FLOATS |
+					  FTT_FORMAT(INT4), "--weights takes bf16, bfp8, bfp4 or int4");
+		return 0;
+	case KEY_FORMAT:
+		r->format = parse_format(state, arg, FTT_FORMAT(BF16) | FTT_FORMAT(F32),
+					 "--format takes bf16 or f32");
 		return 0;
 	case KEY_EPS:
-		r->eps = arg;
-		r->epsilon = strtof(arg, &end);
-		if (end == arg || *end || !isfinite(r->epsilon) || signbit(r->epsilon))
-			usage_error(state, "--eps takes a finite number from 0 up, not '%s'", arg);
+		r->epsilon = parse_float(state, arg, false, "--eps takes a finite number from 0 up");
+		return 0;
+	case KEY_SCALE:
+		r->scale = parse_float(state, arg, true, "--scale takes a finite number");
+		return 0;
+	case KEY_BIAS:
+		r->bias = parse_float(state, arg, true, "--bias takes a finite number");
+		return 0;
+	case KEY_BASE:
+		r->base = parse_float(state, arg, false, "--base takes a finite number from 1 up");
+		if (r->base < 1)
+			usage_error(state, "--base takes a finite number from 1 up, not '%s'", arg);
+		return 0;
+	case KEY_HALVES:
 		return 0;
 	case ARGP_KEY_ARG:
 		parse_word(r, arg, state);
 		return 0;
 	case ARGP_KEY_END:
-		if (!r->b.input.path || !r->out_path || !*r->out_path)
-			usage_error(state, "expected an op, two .npy files and -o OUT.npy");
-		else if (r->b.format != DRM_FTT_FORMAT_BF16 && r->kind->type != DRM_FTT_OP_MATMUL)
-			usage_error(state, "--weights %s is only for matmul", r->weights);
-		else if (r->eps && r->kind->type != DRM_FTT_OP_RMS_NORM)
-			usage_error(state, "--eps is only for rms_norm");
+		check_words(r, state);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
+static char *add_kinds(int key, const char *text, void *input)
+{
+	return key == ARGP_KEY_HELP_POST_DOC ? format("Ops:\n%s\n%s", list_kinds(), text) : (char *)text;
+}
+
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "output", 'o', "OUT.npy", .doc = "Where the result goes, as float32" },
+		{ "format", KEY_FORMAT, "FORMAT",
+		  .doc = "How the card stores arrays: bf16 or f32. The default is f32, but bf16 for "
+			 "add, mul, matmul and rms_norm. What a product multiplies is never f32" },
 		{ "weights", KEY_WEIGHTS, "FORMAT",
-		  .doc = "How matmul stores B: bf16 (the default), bfp8 or bfp4" },
-		{ "eps", KEY_EPS, "E", .doc = "The epsilon of rms_norm (default 1e-5)" },
+		  .doc = "How matmul stores B: bf16 (the default), bfp8, bfp4 or int4" },
+		{ "eps", KEY_EPS, "E", .doc = "The epsilon of a norm (default 1e-5)" },
+		{ "scale", KEY_SCALE, "S",
+		  .doc = "The factor of scale and softmax (default 1), or of attention's scores "
+			 "(default one over the root of the head's size)" },
+		{ "bias", KEY_BIAS, "B", .doc = "What scale adds (default 0)" },
+		{ "base", KEY_BASE, "B", .doc = "The base of rope's frequencies (default 10000)" },
+		{ "halves", KEY_HALVES, .doc = "Have rope pair a head's halves, not neighbours" },
 		{}
 	},
 	.parser = parse,
-	.args_doc = "add|mul|matmul|rms_norm A.npy B.npy -o OUT.npy",
-	.doc = "Run one op on the card, in bf16. For rms_norm, B is gamma.\v"
-	       "Without --cores it takes as many as the work can use, up to 8. "
+	.args_doc = "NAME INPUT.npy... -o OUT.npy",
+	.doc = "Run one built-in op on the card.\v"
+	       "Without --cores it takes as many as the work can use. "
+	       "With --repeat it says how long the op took on the card. "
 	       "The name - stands for standard input or output.",
 	.children = job_children,
+	.help_filter = add_kinds,
 };
 
-static void read_values(struct array *array)
+static _Noreturn void mismatch(const struct request *r)
 {
-	struct ftt_reason why;
+	char *shapes = "", text[NPY_TEXT_BYTES];
 
-	array->values = need(calloc(array->header.count + MAX_PADDING, sizeof(float)));
-	if (npy_read_data(array->input.file, &array->header, array->values, &why))
-		die("%s: %s", array->input.name, why.text);
+	for (u32 i = 1; i < r->count; i++)
+		shapes = format("%s%s%s is %s", shapes, i == 1 ? "" : i < r->count - 1 ? ", " : " and ",
+				r->arrays[i].input.name,
+				npy_format_shape(text, &r->arrays[i].header.shape));
+	die("shape mismatch: %s, but %s needs %s", shapes, r->kind.name, r->kind.rule);
 }
 
-/* The last axis gives the columns, and all the others together the rows. */
-static void read_array(struct input *input)
+/* Each array takes the format that was asked for, if its operand can have that. */
+static void choose_formats(struct request *r)
 {
-	struct array *array = container_of(input, struct array, input);
-	const struct npy_shape *shape = &array->header.shape;
-	struct ftt_reason why;
+	const struct ftt_operand_def *operand = ftt_op_find(r->kind.type)->operand;
 
-	if (npy_read_header(input->file, &array->header, &why))
-		die("%s: %s", input->name, why.text);
-	array->columns = shape->dims ? shape->length[shape->dims - 1] : 1;
-	array->rows = array->header.count / array->columns;
-	if (input->is_stream)
-		read_values(array);
-}
+	if (!(r->given & OPTION(KEY_FORMAT)))
+		r->format = r->kind.type <= DRM_FTT_OP_RMS_NORM ? DRM_FTT_FORMAT_BF16 :
+								  DRM_FTT_FORMAT_F32;
+	for (u32 i = 0; i < r->count; i++) {
+		struct array *array = &r->arrays[i];
 
-static void mismatch(const struct request *r, const char *rule)
-{
-	char a[NPY_TEXT_BYTES], b[NPY_TEXT_BYTES];
-
-	die("shape mismatch: %s is %s and %s is %s, but %s needs %s",
-	    r->a.input.name, npy_format_shape(a, &r->a.header.shape),
-	    r->b.input.name, npy_format_shape(b, &r->b.header.shape), r->kind->name, rule);
-}
-
-static void lay_out_like(struct array *array, const struct array *other)
-{
-	array->header = other->header;
-	array->rows = other->rows;
-	array->columns = other->columns;
-}
-
-static void shape_elementwise(struct request *r)
-{
-	const struct npy_shape *a = &r->a.header.shape, *b = &r->b.header.shape;
-	u64 count = r->a.header.count;
-
-	if (a->dims != b->dims || memcmp(a->length, b->length, a->dims * sizeof(*a->length)))
-		mismatch(r, "the same shape twice");
-
-	/* The shape does not matter here, so take the one that fills the fewest tiles. */
-	r->a.columns = TT_TILE_SIDE * DIV_ROUND_UP(count, (u64)TT_TILE_SIDE * DRM_FTT_MAX_DIM);
-	r->a.rows = DIV_ROUND_UP(count, r->a.columns);
-	r->b.columns = r->a.columns;
-	r->b.rows = r->a.rows;
-	lay_out_like(&r->out, &r->a);
-}
-
-/* As numpy's @, for a B of one or two dimensions. */
-static void shape_matmul(struct request *r)
-{
-	const struct npy_shape *b = &r->b.header.shape;
-	struct npy_shape *out = &r->out.header.shape;
-
-	if (!r->a.header.shape.dims || !b->dims || b->dims > 2 || b->length[0] != r->a.columns)
-		mismatch(r, "(..., K) and (K, N) or (K,)");
-
-	r->b.rows = b->length[0];
-	r->b.columns = r->b.header.count / r->b.rows;
-	lay_out_like(&r->out, &r->a);
-	r->out.columns = r->b.columns;
-	r->out.header.count = r->out.rows * r->out.columns;
-	out->length[out->dims - 1] = r->out.columns;
-	out->dims -= b->dims == 1;
-}
-
-static void shape_rms_norm(struct request *r)
-{
-	if (r->b.rows != 1 || r->b.columns != r->a.columns)
-		mismatch(r, "(..., N) and (N,)");
-	lay_out_like(&r->out, &r->a);
-}
-
-static u64 tiled_bytes(const struct array *array)
-{
-	u64 bytes = tt_tiled_bytes(array->format, array->rows, array->columns);
-
-	if (array->rows > DRM_FTT_MAX_DIM || array->columns > DRM_FTT_MAX_DIM)
-		die("%s: too large: %llu x %llu, and the limit is %u each way",
-		    array->input.name, array->rows, array->columns, DRM_FTT_MAX_DIM);
-	if (bytes > DRM_FTT_MAX_HOST_BYTES)
-		die("%s: too large: %llu bytes as tiles, and the limit is %llu",
-		    array->input.name, bytes, DRM_FTT_MAX_HOST_BYTES);
-	return bytes;
-}
-
-static void make_buffers(int fd, struct array *array)
-{
-	u64 bytes = tiled_bytes(array);
-
-	if (tt_buffer_create(fd, &array->card, bytes, DRM_FTT_PLACE_INTERLEAVED, 0) ||
-	    tt_buffer_create(fd, &array->host, bytes, DRM_FTT_PLACE_HOST, 0))
-		die("%s: cannot make a buffer for it: %s", array->input.name, tt_error());
-}
-
-/* Returns the op that finishes the upload. */
-static struct drm_ftt_op stage_input(struct array *array)
-{
-	float *values;
-
-	if (!array->values)
-		read_values(array);
-	values = array->values;
-	for (u64 i = 0; array->format != DRM_FTT_FORMAT_BF16 && i < array->header.count; i++)
-		if (!isfinite(values[i]))
-			die("%s: element %llu is %f, which %s cannot hold",
-			    array->input.name, i, values[i], format_names[array->format]);
-
-	if (tt_tilize(array->host.data, array->format, values, array->rows, array->columns,
-		      array->columns))
-		die("%s: %s", array->input.name, tt_error());
-	free(values);
-	return tt_op_copy(tt_at(&array->card, 0), tt_at(&array->host, 0), array->host.size);
-}
-
-static void save_output(const struct array *array, const struct output *output)
-{
-	float *values = need(calloc(array->rows, array->columns * sizeof(float)));
-	char header[NPY_TEXT_BYTES];
-
-	check(tt_untilize(values, array->format, array->host.data, array->rows, array->columns,
-			  array->columns), "convert from tiles");
-	write_output(output, header, npy_format_header(header, &array->header.shape), values,
-		     array->header.count * sizeof(*values));
-	free(values);
-}
-
-static struct drm_ftt_op make_op(const struct request *r)
-{
-	struct drm_ftt_operand out = tt_at(&r->out.card, 0);
-	struct drm_ftt_operand a = tt_at(&r->a.card, 0), b = tt_at(&r->b.card, 0);
-	u32 m = r->out.rows, n = r->out.columns;
-
-	switch (r->kind->type) {
-	case DRM_FTT_OP_ADD:
-		return tt_op_add(out, a, b, m, n);
-	case DRM_FTT_OP_MUL:
-		return tt_op_mul(out, a, b, m, n);
-	case DRM_FTT_OP_MATMUL:
-		return tt_op_matmul(out, a, b, m, r->a.columns, n, r->b.format);
-	default:
-		return tt_op_rms_norm(out, a, b, m, n, r->epsilon);
+		if (operand[i].use & FTT_INDICES || (r->kind.type == DRM_FTT_OP_ROPE && i == FTT_B))
+			array->format = DRM_FTT_FORMAT_I32;
+		else if (r->kind.type == DRM_FTT_OP_MATMUL && i == FTT_B)
+			array->format = r->weights;
+		else
+			array->format = operand[i].formats & BIT(r->format) ? r->format :
+									      DRM_FTT_FORMAT_BF16;
+		/* Some programs mask where a boolean is true, and others where it is false. */
+		if (array->header.kind == 'b' && !strcmp(operand[i].name, "mask"))
+			die("%s: a mask is added to the scores, so it cannot be boolean; save "
+			    "numpy.where(keep, 0, -numpy.inf)", array->input.name);
 	}
 }
 
-/* Cores share out the output's tiles, but a norm keeps each row of tiles together. */
+static void make_up(struct array *array, const char *name, u32 columns, u32 rows)
+{
+	array->input.name = name;
+	array->header.count = (u64)rows * columns;
+	array->values = need(calloc(array->header.count, sizeof(*array->values)));
+	lay_out_array(array, columns, rows, 1, 1);
+}
+
+/* Lays out what ANGLES takes and gives. Without a file of positions, they count from zero. */
+static void prepare_angles(struct request *r)
+{
+	const u32 size = r->arrays[FTT_A].tensor.size[0], rows = r->arrays[FTT_A].tensor.size[1];
+	struct array *positions = &r->arrays[FTT_B];
+	float *frequency;
+
+	if (size % 2 || (r->count > FTT_B && (positions->header.count != rows ||
+					      positions->tensor.size[0] != rows)))
+		mismatch(r);
+	if (r->count == FTT_B) {
+		positions->format = DRM_FTT_FORMAT_I32;
+		make_up(positions, "the positions", rows, 1);
+		for (u32 i = 0; i < rows; i++)
+			positions->values[i] = i;
+	}
+	r->count = FTT_B + 1;
+	r->cos.format = DRM_FTT_FORMAT_F32;
+	r->cos.input.name = "the angles";
+	lay_out_array(&r->cos, size, rows, 1, 1);
+	r->sin = r->cos;
+	r->frequencies.format = DRM_FTT_FORMAT_F32;
+	make_up(&r->frequencies, "the frequencies", size, 2);
+	frequency = r->frequencies.values;
+	for (u32 i = 0; i < size; i++) {
+		bool halves = r->given & OPTION(KEY_HALVES), second = halves ? i >= size / 2 : i % 2;
+		u32 pair = halves ? i % (size / 2) : i / 2;
+		double turns = (second ? 1 : -1) / (2 * M_PI * pow(r->base, 2.0 * pair / size));
+
+		frequency[i] = turns;
+		frequency[size + i] = turns - frequency[i];
+	}
+}
+
+struct call {
+	struct drm_ftt_op op;
+	struct drm_ftt_tensor tensors[FTT_OPERANDS];
+	union {
+		u32 word;
+		float number;
+	} params[3];
+};
+
+static void describe_call(struct call *call, const struct request *r)
+{
+	u32 type = r->kind.type, count = r->count;
+
+	*call = (struct call){ .params = { { r->kind.choice } } };
+	for (u32 i = 0; i < count; i++)
+		call->tensors[i] = r->arrays[i].tensor;
+	if (r->arrays[FTT_A].halved) {
+		call->tensors[FTT_A].size[2] = 1;
+		call->tensors[count++] = call->tensors[FTT_A];
+		call->tensors[FTT_B].at.offset += call->tensors[FTT_A].stride[2];
+	}
+	if (type == DRM_FTT_OP_RMS_NORM || type == DRM_FTT_OP_LAYER_NORM) {
+		call->params[0].number = r->epsilon;
+	} else if (type == DRM_FTT_OP_SOFTMAX || type == DRM_FTT_OP_ATTENTION) {
+		call->params[0].number = type == DRM_FTT_OP_SOFTMAX || r->given & OPTION(KEY_SCALE) ?
+					 r->scale : 1 / sqrt(call->tensors[FTT_A].size[0]);
+	} else if (is_function(&r->kind, DRM_FTT_FUNCTION_SCALE)) {
+		call->params[1].number = r->scale;
+		call->params[2].number = r->bias;
+	} else if (type == DRM_FTT_OP_ROPE) {
+		call->params[0].word = r->given & OPTION(KEY_HALVES) ? DRM_FTT_PAIR_HALVES :
+								       DRM_FTT_PAIR_NEIGHBOURS;
+		call->tensors[FTT_B] = r->cos.tensor;
+		call->tensors[count++] = r->sin.tensor;
+	}
+	call->op = tt_op_tensors(type, TT_ARRAY(call->tensors, count));
+	call->op.params = TT_ARRAY(call->params, ARRAY_SIZE(call->params));
+}
+
+/* The driver's own check, so that a mistake is named before a card is needed or a file is read. */
+static void check_call(const struct request *r)
+{
+	struct ftt_reason why;
+	struct call call;
+	struct ftt_op op;
+	int err;
+
+	describe_call(&call, r);
+	err = ftt_op_begin(&op, &call.op, &why);
+	memcpy(op.tensor, call.tensors, sizeof(call.tensors));
+	memcpy(op.params, call.params, sizeof(call.params));
+	err = err ?: ftt_op_check(&op, &why);
+	if (err == -EINVAL)
+		mismatch(r);
+	if (err)
+		die("%s: %s", r->kind.name, why.text);
+}
+
+static void find_angles(const struct tt_group *group, struct request *r)
+{
+	const struct drm_ftt_tensor tensors[] = {
+		r->cos.tensor, r->sin.tensor, r->arrays[FTT_B].tensor, r->frequencies.tensor,
+	};
+	struct drm_ftt_op ops[] = {
+		stage_array(&r->frequencies),
+		tt_op_tensors(DRM_FTT_OP_ANGLES, TT_ARRAY(tensors, ARRAY_SIZE(tensors))),
+	};
+	const float magnitude = 1;
+
+	ops[1].params = TT_ARRAY(&magnitude, 1);
+	check(tt_execute(group, TT_ARRAY(ops, ARRAY_SIZE(ops))), "find the angles");
+}
+
+/* Cores share out the result's tiles. Unless each takes a product, several cost no more than one. */
 static u32 useful_cores(const struct request *r)
 {
-	u64 pieces = DIV_ROUND_UP(r->out.rows, TT_TILE_SIDE);
+	bool multiplies = r->kind.type == DRM_FTT_OP_MATMUL || r->kind.type == DRM_FTT_OP_ATTENTION;
+	const u32 *size = r->arrays[r->kind.type == DRM_FTT_OP_REDUCE ? FTT_A : FTT_OUT].tensor.size;
 
-	if (r->kind->type != DRM_FTT_OP_RMS_NORM)
-		pieces *= DIV_ROUND_UP(r->out.columns, TT_TILE_SIDE);
-	return min(pieces, DEFAULT_CORES);
+	return DIV_ROUND_UP(ftt_tiles(size[0]) * ftt_tiles(size[1]) * size[2] * size[3],
+			    multiplies ? 1 : FTT_DST_TILES);
 }
 
 int cmd_op(int argc, char **argv)
 {
-	struct request r = { .epsilon = DEFAULT_EPSILON };
-	struct array *arrays[] = { &r.a, &r.b, &r.out };
-	struct drm_ftt_op uploads[2], op;
+	struct request r = { .epsilon = DEFAULT_EPSILON, .scale = 1, .base = DEFAULT_BASE };
+	struct drm_ftt_op uploads[FTT_OPERANDS];
+	struct input *inputs[FTT_OPERANDS];
 	struct tt_group group;
 	struct output output;
+	struct call call;
 	char *failure;
+	bool rotates;
 	int fd;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &r);
+	rotates = r.kind.type == DRM_FTT_OP_ROPE;
 	prepare_output(&output, r.out_path);
-	r.out.input.name = output.name;
-	read_inputs((struct input *[]){ &r.a.input, &r.b.input }, 2, read_array);
-	r.kind->shape(&r);
-	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
-		tiled_bytes(arrays[i]);
+	r.arrays[FTT_OUT].input.name = output.name;
+	for (u32 i = 1; i < r.count; i++)
+		inputs[i - 1] = &r.arrays[i].input;
+	read_inputs(inputs, r.count - 1, read_array);
+	choose_formats(&r);
+	if (!r.kind.shape(r.arrays, r.count))
+		mismatch(&r);
+	if (rotates)
+		prepare_angles(&r);
+	check_call(&r);
 
 	fd = open_card();
-	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
-		make_buffers(fd, arrays[i]);
-	uploads[0] = stage_input(&r.a);
-	uploads[1] = stage_input(&r.b);
+	for (u32 i = 0; i < r.count; i++)
+		make_buffers(fd, &r.arrays[i]);
+	if (rotates) {
+		make_buffers(fd, &r.cos);
+		make_buffers(fd, &r.sin);
+		make_buffers(fd, &r.frequencies);
+	}
+	for (u32 i = 1; i < r.count; i++)
+		uploads[i - 1] = stage_array(&r.arrays[i]);
 
 	/* Others may be waiting for cores, so they are held only while they work. */
-	lease_cores(fd, &group, useful_cores(&r));
-	check(tt_execute(&group, TT_ARRAY(uploads, ARRAY_SIZE(uploads))), "upload");
-	op = make_op(&r);
-	failure = run_op(&group, &op);
+	lease_shared_cores(fd, &group, useful_cores(&r));
+	transfer(&group, TT_ARRAY(uploads, r.count - 1), "upload");
+	if (rotates)
+		find_angles(&group, &r);
+	describe_call(&call, &r);
+	failure = run_op(&group, &call.op);
 	if (failure)
 		die("%s", failure);
-	op = tt_op_copy(tt_at(&r.out.host, 0), tt_at(&r.out.card, 0), r.out.host.size);
-	check(tt_execute(&group, TT_ARRAY(&op, 1)), "download");
+	fetch_array(&group, &r.arrays[FTT_OUT]);
 	tt_group_destroy(&group);
 
-	save_output(&r.out, &output);
+	save_array(&r.arrays[FTT_OUT], &output);
 	return EXIT_SUCCESS;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* ftt top: draws samples on a terminal, or prints one as plain text. */
+/* ftt top: draws samples on a terminal, or prints one as plain text or JSON. */
 #define NCURSES_NOMACROS
 #include <ctype.h>
 #include <curses.h>
@@ -14,13 +14,19 @@
 
 /* The first picture waits this long for a second sample, which utilisation needs. */
 #define FIRST_INTERVAL_MS	200
+#define INTERVAL_MS		1000
 #define MAX_INTERVAL_MS		3600000
 #define BAR_COLUMNS		20
 /* More than the longest line has, so that none wraps. */
 #define PAGE_COLUMNS		256
 #define MAX_PAGE_LINES		10000
 
-enum { KEY_INTERVAL = FIRST_LONG_KEY };
+enum { KEY_INTERVAL = KEY_JSON + 1 };
+
+struct top_options {
+	bool json;
+	u32 interval_ms;
+};
 
 static const short colours[] = {
 	COLOR_GREEN, COLOR_CYAN, COLOR_YELLOW, COLOR_MAGENTA, COLOR_BLUE, COLOR_RED,
@@ -32,19 +38,26 @@ static bool coloured;
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
-	if (key != KEY_INTERVAL)
+	struct top_options *options = state->input;
+
+	if (key == KEY_INTERVAL)
+		options->interval_ms = parse_u32(state, "--interval-ms", arg, 1, MAX_INTERVAL_MS);
+	else if (key == KEY_JSON)
+		options->json = true;
+	else
 		return ARGP_ERR_UNKNOWN;
-	*(u32 *)state->input = parse_u32(state, "--interval-ms", arg, 1, MAX_INTERVAL_MS);
 	return 0;
 }
 
 static const struct argp argp = {
 	.options = (const struct argp_option[]){
 		{ "interval-ms", KEY_INTERVAL, "T", .doc = "Refresh every T ms (default 1000)" },
+		{ "json", KEY_JSON,
+		  .doc = "Print one snapshot as JSON, with shares of T ms if that is given" },
 		{}
 	},
 	.parser = parse,
-	.doc = "Show each card's sensors, cores and banks, and the processes that use them.\v"
+	.doc = "Show each card's sensors, cores and banks, and the processes that use them or wait for them.\v"
 	       "The arrow and page keys scroll, and q quits. NO_COLOR turns colour off. If the output is not a terminal, one snapshot is printed.",
 	.children = card_children,
 };
@@ -104,15 +117,18 @@ static void draw_client(const struct client *client)
 		draw(A_NORMAL, " %7u %-10.10s", client->pid, user->pw_name);
 	else
 		draw(A_NORMAL, " %7u %-10u", client->pid, client->uid);
-	draw(A_NORMAL, " %5u", client->cores);
+	draw(A_NORMAL, " %5u", client->cores + client->shared_cores);
 	if (client->visible) {
 		draw(A_NORMAL, " %4.0f%%", 100 * MIN(client->busy, 1));
 		draw_bytes(client->dram_bytes);
 		draw_bytes(client->l1_bytes);
 		draw_bytes(client->host_bytes);
+		draw(A_NORMAL, " %4.0f%%", 100 * client->share);
 	} else {
-		draw(A_NORMAL, " %5s %6s %6s %6s", "-", "-", "-", "-");
+		draw(A_NORMAL, " %5s %6s %6s %6s %5s", "-", "-", "-", "-", "-");
 	}
+	draw(A_BOLD, " %5s", awaited_by(client) ?: "-");
+	draw(A_NORMAL, " %6llu", client->id);
 	draw(A_NORMAL, "  %s\n", client->pid ? client->name : client->id ? "(hidden)" : "(kernel)");
 }
 
@@ -137,8 +153,9 @@ static void draw_card(const struct sample *sample, const struct card_sample *car
 			draw_bank(card, y);
 		draw(A_NORMAL, "\n");
 	}
-	draw(A_BOLD, "%10s %-10s %5s %5s %6s %6s %6s  COMMAND\n", "PID", "USER", "CORES", "BUSY",
-	     "DRAM", "L1", "HOST");
+	draw(A_BOLD, "%10s %-10s %5s %5s %6s %6s %6s %5s %5s %6s  COMMAND\n", "PID", "USER",
+	     "CORES",
+	     "BUSY", "DRAM", "L1", "HOST", "SHARE", "WAITS", "CLIENT");
 	for (size_t i = 0; i < sample->nr_clients; i++)
 		if (sample->clients[i].card == card->number)
 			draw_client(&sample->clients[i]);
@@ -246,20 +263,23 @@ static void check_sample(int err)
 int cmd_top(int argc, char **argv)
 {
 	struct sample sample = {};
-	u32 interval_ms = 1000;
+	struct top_options options = {};
 	struct family family;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &interval_ms);
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
 	family_open(&family);
 	check_sample(sample_update(&sample, &family));
 	if (!sample.nr_cards)
 		die_without_card();
-	usleep(FIRST_INTERVAL_MS * 1000);
+	poll(NULL, 0, options.json && options.interval_ms ? options.interval_ms :
+							    FIRST_INTERVAL_MS);
 	check_sample(sample_update(&sample, &family));
 
 	setlocale(LC_CTYPE, "");
-	if (isatty(STDOUT_FILENO) && newterm(NULL, stdout, stdin))
-		check_sample(watch(&sample, &family, interval_ms));
+	if (options.json)
+		print_sample_json(&sample);
+	else if (isatty(STDOUT_FILENO) && newterm(NULL, stdout, stdin))
+		check_sample(watch(&sample, &family, options.interval_ms ?: INTERVAL_MS));
 	else
 		draw_sample(&sample);
 	return EXIT_SUCCESS;

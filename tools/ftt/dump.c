@@ -27,7 +27,7 @@ static const char *const causes[] = {
 static const char *const ops[] = {
 	[DRM_FTT_OP_NOP] = "NOP",
 	[DRM_FTT_OP_RUN] = "RUN",
-#define FTT_OP(TYPE, name, BUNDLE) [DRM_FTT_OP_##TYPE] = #TYPE,
+#define FTT_OP(TYPE, name, KERNEL) [DRM_FTT_OP_##TYPE] = #TYPE,
 #include <foundry_tt/ops.def>
 #undef FTT_OP
 };
@@ -86,7 +86,24 @@ static void print_processor(FILE *out, u32 index, const struct drm_ftt_dump_proc
 	fputc('\n', out);
 }
 
-static void print_core(FILE *out, u32 index, const struct drm_ftt_dump_core *core)
+/* A kernel that stops finishes its block first, so the chip's earlier word comes before its own. */
+static void print_place(FILE *out, const struct drm_ftt_dump_core *core, u32 processor,
+			dump_locator *locate)
+{
+	u32 state = le32toh(core->processors[processor].state), address = le32toh(core->pc[processor]);
+	const char *line;
+
+	if (state == DRM_FTT_DUMP_TRAPPED || (state == DRM_FTT_DUMP_STOPPED && !address))
+		address = le32toh(core->processors[processor].code);
+	if (!address)
+		return;
+	line = locate && le32toh(core->op_type) == DRM_FTT_OP_RUN ? locate(address) : NULL;
+	if (line || state != DRM_FTT_DUMP_TRAPPED)
+		fprintf(out, "          at %#x%s%s\n", address, line ? ": " : "", line ?: "");
+}
+
+static void print_core(FILE *out, u32 index, const struct drm_ftt_dump_core *core,
+		       dump_locator *locate)
 {
 	fprintf(out, "core %u (column %u, row %u): ", index, le32toh(core->x), le32toh(core->y));
 	if (le32toh(core->op) == DRM_FTT_NO_OP) {
@@ -98,9 +115,12 @@ static void print_core(FILE *out, u32 index, const struct drm_ftt_dump_core *cor
 	fputc('\n', out);
 
 	/* Idle processors would bury the few that matter. */
-	for (u32 i = 0; i < ARRAY_SIZE(core->processors); i++)
-		if (core->processors[i].state || core->processors[i].wait)
-			print_processor(out, i, &core->processors[i]);
+	for (u32 i = 0; i < ARRAY_SIZE(core->processors); i++) {
+		if (!core->processors[i].state && !core->processors[i].wait)
+			continue;
+		print_processor(out, i, &core->processors[i]);
+		print_place(out, core, i, locate);
+	}
 }
 
 static void print_header(FILE *out, const struct drm_ftt_dump *dump)
@@ -131,7 +151,8 @@ bool dump_has_magic(const void *data, size_t size)
 }
 
 /* Prints nothing of a dump that it refuses. */
-int dump_print(FILE *out, const void *data, size_t size, struct ftt_reason *why)
+int dump_print(FILE *out, const void *data, size_t size, dump_locator *locate,
+	       struct ftt_reason *why)
 {
 	u64 header_bytes, core_bytes, cores;
 	struct drm_ftt_dump dump = {};
@@ -161,8 +182,9 @@ int dump_print(FILE *out, const void *data, size_t size, struct ftt_reason *why)
 	for (u32 i = 0; i < cores; i++) {
 		struct drm_ftt_dump_core core = {};
 
-		memcpy(&core, data + header_bytes + i * core_bytes, min(core_bytes, sizeof(core)));
-		print_core(out, i, &core);
+		memcpy(&core, data + header_bytes + i * core_bytes,
+		       core_bytes < sizeof(core) ? FIRST_CORE_BYTES : sizeof(core));
+		print_core(out, i, &core, locate);
 	}
 	return 0;
 }

@@ -6,6 +6,11 @@
 #include "../../lib/reason.h"
 
 bool dump_has_magic(const void *data, size_t size);
-int dump_print(FILE *out, const void *data, size_t size, struct ftt_reason *why);
+/* Gives the source of an address in a user's program, as printable text; or NULL. */
+typedef const char *dump_locator(u32 address);
+
+/* @locate may be NULL. */
+int dump_print(FILE *out, const void *data, size_t size, dump_locator *locate,
+	       struct ftt_reason *why);
 
 #endif

@@ -6,7 +6,8 @@
 void family_check(int err, const char *what)
 {
 	if (err < 0)
-		die("cannot %s: %s", what, nl_geterror(err));
+		die("cannot %s: %s", what,
+		    err == -NLE_PERM ? "that needs CAP_SYS_ADMIN; try sudo" : nl_geterror(err));
 }
 
 /* Exits, with advice, if the driver is not loaded. */
@@ -28,6 +29,29 @@ int family_ask(struct family *family, u8 command, int flags, nl_recvmsg_msg_cb_t
 	nl_socket_modify_cb(family->socket, NL_CB_VALID, NL_CB_CUSTOM, each, arg);
 	err = genl_send_simple(family->socket, family->id, command, FOUNDRY_TT_FAMILY_VERSION, flags);
 	return err < 0 ? err : nl_recvmsgs_default(family->socket);
+}
+
+/* An empty request, for family_do(). */
+struct nl_msg *family_request(const struct family *family, u8 command)
+{
+	struct nl_msg *msg = need(nlmsg_alloc());
+
+	need(genlmsg_put(msg, NL_AUTO_PORT, NL_AUTO_SEQ, family->id, 0, 0, command,
+			 FOUNDRY_TT_FAMILY_VERSION));
+	return msg;
+}
+
+/* Takes over @msg, and gives any reply to @each. Returns zero or one of libnl's errors. */
+int family_do(struct family *family, struct nl_msg *msg, nl_recvmsg_msg_cb_t each, void *arg)
+{
+	int err;
+
+	nl_socket_modify_cb(family->socket, NL_CB_VALID, NL_CB_CUSTOM, each, arg);
+	err = nl_send_auto(family->socket, msg);
+	nlmsg_free(msg);
+	if (err >= 0 && each)
+		err = nl_recvmsgs_default(family->socket);
+	return err < 0 ? err : nl_wait_for_ack(family->socket);
 }
 
 /* Returns false if the message is about another card than the chosen one. */

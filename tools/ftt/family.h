@@ -22,6 +22,8 @@ struct attributes {
 void family_open(struct family *family);
 void family_check(int err, const char *what);
 int family_ask(struct family *family, u8 command, int flags, nl_recvmsg_msg_cb_t each, void *arg);
+struct nl_msg *family_request(const struct family *family, u8 command);
+int family_do(struct family *family, struct nl_msg *msg, nl_recvmsg_msg_cb_t each, void *arg);
 bool family_parse(struct nl_msg *msg, struct attributes *attributes);
 u64 number_of(const struct nlattr *attribute);
 char *text_of(const struct nlattr *attribute);

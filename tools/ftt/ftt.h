@@ -17,21 +17,25 @@
 #define FIRST_LONG_KEY	256
 
 /* cmd_*.c: each is called like main(), and has a row in the table in main.c. */
+int cmd_cdi(int argc, char **argv);
 int cmd_check(int argc, char **argv);
 int cmd_dump(int argc, char **argv);
 int cmd_elf(int argc, char **argv);
 int cmd_events(int argc, char **argv);
+int cmd_evict(int argc, char **argv);
 int cmd_info(int argc, char **argv);
+int cmd_limit(int argc, char **argv);
 int cmd_op(int argc, char **argv);
 int cmd_reset(int argc, char **argv);
 int cmd_run(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 
-/* Parts of cmd_dump.c and cmd_info.c that ftt check uses too. */
+/* Parts of cmd_dump.c and cmd_info.c that other commands use too. */
 struct card;
 
 void discard_own_dumps(void);
 char *firmware_version(u32 version);
+const char *state_name(u32 state);
 struct json_object *card_json(const struct card *card);
 
 /* text.c */
@@ -72,6 +76,7 @@ void print_json(struct json_object *object, bool pretty);
 struct job_options {
 	u32 cores;		/* zero leaves it to the subcommand */
 	u32 repeat;
+	bool timed;
 	u32 timeout_ms;
 };
 
@@ -85,6 +90,7 @@ extern const struct argp_child job_children[];		/* --card, and all job_options *
 	do { say(__VA_ARGS__); argp_state_help(state, stderr, ARGP_HELP_STD_ERR); } while (0)
 
 u32 parse_u32(struct argp_state *state, const char *option, const char *text, u32 least, u32 most);
+u32 parse_user(struct argp_state *state, const char *text);
 
 /* card.c */
 struct card {
@@ -105,6 +111,9 @@ int open_card(void);
 /* job.c */
 void check(int err, const char *what);
 void lease_cores(int fd, struct tt_group *group, u32 cores);
+void lease_most_cores(int fd, struct tt_group *group, u32 most);
+void lease_shared_cores(int fd, struct tt_group *group, u32 most);
+void transfer(const struct tt_group *group, struct drm_ftt_array ops, const char *what);
 char *run_op(const struct tt_group *group, const struct drm_ftt_op *op);
 
 /* input.c */
@@ -115,17 +124,8 @@ struct input {
 	bool is_stream;		/* it cannot wait to be read later */
 };
 
-struct image {
-	struct input input;
-	int processor;		/* whose rules it must obey, or -1 */
-	void *blob;
-	size_t size;
-	struct ftt_elf elf;
-};
-
 void read_inputs(struct input *const *inputs, size_t count, void (*read)(struct input *input));
 void *read_whole(struct input *input, size_t limit, const char *what, size_t *size);
-void read_image(struct input *input);
 __printf(1, 2) char *read_line(const char *fmt, ...);
 
 /* output.c */

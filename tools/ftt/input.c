@@ -116,18 +116,6 @@ void *read_whole(struct input *input, size_t limit, const char *what, size_t *si
 	return data;
 }
 
-/* Reads the &struct image around @input, and holds it to the driver's rules. */
-void read_image(struct input *input)
-{
-	struct image *image = container_of(input, struct image, input);
-	struct ftt_reason why;
-
-	image->blob = read_whole(input, DRM_FTT_MAX_IMAGE_BYTES, "an image", &image->size);
-	if (ftt_elf_parse(&image->elf, image->blob, image->size, &why) ||
-	    (image->processor >= 0 && ftt_place_kernel(&image->elf, image->processor, &why)))
-		die("%s: %s", input->name, why.text);
-}
-
 /* The first line of a file in sysfs or procfs, allocated; or NULL, with errno set. */
 char *read_line(const char *fmt, ...)
 {

@@ -15,6 +15,9 @@ static const struct command {
 	{ "top", cmd_top, "Watch the cards and who uses them" },
 	{ "events", cmd_events, "Print failures and resets as they happen" },
 	{ "dump", cmd_dump, "Decode a crash dump" },
+	{ "limit", cmd_limit, "Set or list what each user may hold" },
+	{ "evict", cmd_evict, "End some clients' work, and free what they hold" },
+	{ "cdi", cmd_cdi, "Describe the cards to container runtimes" },
 	{ "reset", cmd_reset, "Reset a chip, ending all its work" },
 };
 

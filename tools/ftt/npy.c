@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads every way that numpy saves floats, from a file or a pipe, and writes float32 headers. */
+/* Reads every way that numpy saves real numbers, from a file or a pipe, and writes float32 headers. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@
 #define MAGIC		"\x93NUMPY"
 #define MAGIC_BYTES	(sizeof(MAGIC) - 1)
 #define ZIP_MAGIC	"PK"
+#define TYPES		"float16, float32, float64, integers or booleans"
 #define LAST_VERSION	3
 #define HEADER_ALIGN	64
 #define CHUNK_BYTES	65536
@@ -56,15 +57,13 @@ static int take_descr(const char **at, struct npy_header *header, struct ftt_rea
 	char descr[32];
 
 	if (take(at, "["))
-		return ftt_refuse(why, -EINVAL,
-				  "the element type is structured, expected float16, float32 or float64");
+		return ftt_refuse(why, -EINVAL, "the element type is structured, expected " TYPES);
 	if (!take_string(at, descr, sizeof(descr)))
 		return malformed(why, "a string for 'descr'");
-	if (strlen(descr) != 3 || !strchr("<>=", descr[0]) || descr[1] != 'f' ||
-	    !strchr("248", descr[2]))
-		return ftt_refuse(why, -EINVAL,
-				  "the element type is '%s', expected float16, float32 or float64",
-				  descr);
+	if (strlen(descr) != 3 || !strchr("<>=|", descr[0]) || !strchr("fiub", descr[1]) ||
+	    !strchr(descr[1] == 'f' ? "248" : descr[1] == 'b' ? "1" : "1248", descr[2]))
+		return ftt_refuse(why, -EINVAL, "the element type is '%s', expected " TYPES, descr);
+	header->kind = descr[1];
 	header->big_endian = descr[0] == '>';
 	header->element_bytes = descr[2] - '0';
 	return 0;
@@ -221,27 +220,23 @@ static float from_half(u16 bits)
 
 static float to_float(const u8 *element, const struct npy_header *header)
 {
+	u32 unused = 64 - 8 * header->element_bytes;
 	union {
-		u16 half;
-		u32 bits32;
-		u64 bits64;
+		u64 bits;
 		float single;
 		double wide;
-	} as;
+	} as = {};
 
-	switch (header->element_bytes) {
-	case sizeof(as.half):
-		memcpy(&as, element, sizeof(as.half));
-		return from_half(header->big_endian ? __builtin_bswap16(as.half) : as.half);
-	case sizeof(as.single):
-		memcpy(&as, element, sizeof(as.single));
-		as.bits32 = header->big_endian ? __builtin_bswap32(as.bits32) : as.bits32;
-		return as.single;
-	default:
-		memcpy(&as, element, sizeof(as.wide));
-		as.bits64 = header->big_endian ? __builtin_bswap64(as.bits64) : as.bits64;
-		return as.wide;
-	}
+	memcpy(&as, element, header->element_bytes);
+	if (header->big_endian)
+		as.bits = __builtin_bswap64(as.bits) >> unused;
+	if (header->kind == 'i')
+		return (s64)(as.bits << unused) >> unused;
+	if (header->kind != 'f')
+		return as.bits;
+	if (header->element_bytes == sizeof(u16))
+		return from_half(as.bits);
+	return header->element_bytes == sizeof(float) ? as.single : as.wide;
 }
 
 /* Follows a file's elements to their places in C order. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* numpy's .npy files of floats. */
+/* numpy's .npy files of numbers, read as floats. */
 #ifndef FTT_NPY_H
 #define FTT_NPY_H
 
@@ -21,7 +21,8 @@ struct npy_shape {
 struct npy_header {
 	struct npy_shape shape;
 	u64 count;		/* of elements: 1 to NPY_MAX_ELEMENTS */
-	u32 element_bytes;	/* 2, 4 or 8 */
+	char kind;		/* of element, as numpy has it: f, i, u or b */
+	u32 element_bytes;	/* 1, 2, 4 or 8 */
 	bool big_endian;
 	bool fortran_order;
 };

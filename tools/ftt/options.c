@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that several subcommands take. */
+#include <pwd.h>
+
 #include "ftt.h"
 
 enum { KEY_CARD = FIRST_LONG_KEY, KEY_CORES, KEY_REPEAT, KEY_TIMEOUT };
@@ -21,6 +23,16 @@ u32 parse_u32(struct argp_state *state, const char *option, const char *text, u3
 	return value;
 }
 
+/* The argument of --user: a name, or else an id. */
+u32 parse_user(struct argp_state *state, const char *text)
+{
+	const struct passwd *user = getpwnam(text);
+
+	if (!user && text[strspn(text, "0123456789")])
+		usage_error(state, "there is no user '%s'", text);
+	return user ? user->pw_uid : parse_u32(state, "--user", text, 0, UINT32_MAX - 1);
+}
+
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
 	switch (key) {
@@ -32,6 +44,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		return 0;
 	case KEY_REPEAT:
 		job_options.repeat = parse_u32(state, "--repeat", arg, 1, UINT32_MAX);
+		job_options.timed = true;
 		return 0;
 	case KEY_TIMEOUT:
 		job_options.timeout_ms = parse_u32(state, "--timeout-ms", arg, 1, UINT32_MAX);
@@ -60,7 +73,7 @@ static const struct argp timeout_argp = {
 static const struct argp job_argp = {
 	.options = (const struct argp_option[]){
 		{ "cores", KEY_CORES, "N", .doc = "Take N cores, rounded up to a rectangle" },
-		{ "repeat", KEY_REPEAT, "N", .doc = "Submit the job N times" },
+		{ "repeat", KEY_REPEAT, "N", .doc = "Submit the job N times, and print the last one's time" },
 		{}
 	},
 	.parser = parse,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Asks netlink and hwmon what the cards are doing. It opens no card, so it is no client. */
 #include <limits.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "sample.h"
@@ -120,6 +121,10 @@ static int add_client(struct nl_msg *msg, void *arg)
 		.l1_bytes = number_of(got.of[FOUNDRY_TT_A_L1_BYTES]),
 		.host_bytes = number_of(got.of[FOUNDRY_TT_A_HOST_BYTES]),
 		.busy_ns = number_of(got.of[FOUNDRY_TT_A_BUSY_NS]),
+		.wait_ns = number_of(got.of[FOUNDRY_TT_A_WAIT_NS]),
+		.shared_groups = number_of(got.of[FOUNDRY_TT_A_SHARED_GROUPS]),
+		.waiting_groups = number_of(got.of[FOUNDRY_TT_A_WAITING_GROUPS]),
+		.waiting_cores = number_of(got.of[FOUNDRY_TT_A_WAITING_CORES]),
 	};
 	while (card < now->cards + now->nr_cards && card->number != client.card)
 		card++;
@@ -129,14 +134,25 @@ static int add_client(struct nl_msg *msg, void *arg)
 	before = find_client(update->before, client.id, client.card);
 	mark = before && before->mark ? before->mark : new_mark(update, &client);
 	client.cores = mark_cores(card, got.of[FOUNDRY_TT_A_CORES], mark);
-	client.mark = client.cores ? mark : '\0';
+	client.shared_cores = mark_cores(card, got.of[FOUNDRY_TT_A_SHARED_CORES], mark);
+	client.mark = client.cores || client.shared_groups ? mark : '\0';
 	client.name = text_of(got.of[FOUNDRY_TT_A_COMM]);
-	if (before && client.cores && client.busy_ns > before->busy_ns)
-		client.busy = (client.busy_ns - before->busy_ns) / 1e9 / client.cores /
-			      (now->seconds - update->before->seconds);
+	if (before && client.busy_ns > before->busy_ns) {
+		double busy_cores = (client.busy_ns - before->busy_ns) / 1e9 /
+				    (now->seconds - update->before->seconds);
+		u32 cores = client.cores + client.shared_cores;
+
+		client.busy = cores ? busy_cores / cores : 0;
+		client.share = MIN(busy_cores / (card->width * card->height), 1);
+	}
 	now->clients = need(reallocarray(now->clients, now->nr_clients + 1, sizeof(client)));
 	now->clients[now->nr_clients++] = client;
 	return NL_OK;
+}
+
+const char *awaited_by(const struct client *client)
+{
+	return client->waiting_cores ? "cores" : client->waiting_groups ? "turn" : NULL;
 }
 
 static void release(struct sample *sample)

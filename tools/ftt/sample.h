@@ -18,18 +18,24 @@
 struct client {
 	u32 card;
 	u64 id;
-	char mark;		/* or NUL, without cores */
+	char mark;		/* or NUL, without groups */
 	bool visible;		/* its memory and busy time are known */
 	bool held;		/* the process below is known to hold the file */
 	u32 pid;		/* or zero, if no process may be shown */
 	u32 uid;
 	char *name;
-	u32 cores;
+	u32 cores;		/* exclusive ones */
+	u32 shared_cores;	/* on which its shared groups are at work */
+	u32 shared_groups;
+	u32 waiting_groups;	/* for a turn */
+	u32 waiting_cores;	/* to make groups */
 	u64 dram_bytes;
 	u64 l1_bytes;
 	u64 host_bytes;
 	u64 busy_ns;
+	u64 wait_ns;
 	double busy;		/* the part of its cores' time since the previous sample */
+	double share;		/* likewise, of all the card's */
 };
 
 struct card_sample {
@@ -56,5 +62,8 @@ struct sample {
 
 int sample_update(struct sample *sample, struct family *family);
 void find_holders(struct sample *sample);
+/* "cores", "turn" or NULL. */
+const char *awaited_by(const struct client *client);
+void print_sample_json(const struct sample *sample);
 
 #endif

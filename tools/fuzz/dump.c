@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	size_t length;
 	char *text;
 	FILE *out = open_memstream(&text, &length);
-	bool failed = refused(dump_print(out, data, size, &why), &why);
+	bool failed = refused(dump_print(out, data, size, NULL, &why), &why);
 
 	fclose(out);
 	assert(failed == !length);

@@ -104,7 +104,6 @@ static void check_plan(struct ftt_op *op, const struct ftt_shape *shape)
 		places[i].bytes = op->bytes[i];
 	ftt_plan(&plan, op, shape);
 	assert(check_cbs(plan.cbs, plan.nr_cbs, shape->cb_bytes));
-	assert(plan.movers_only || ftt_kernel_bundle(plan.head.kernel) < FTT_BUNDLES);
 	if (plan.head.bytes_only) {
 		assert(plan.head.move.share * 2 * cores >= op->bytes[FTT_OUT]);
 		return;

@@ -67,14 +67,28 @@ int tt_group_destroy(struct tt_group *group)
 	return err;
 }
 
+static int create_list(const struct tt_group *group, struct drm_ftt_list_create *args, uint32_t *list)
+{
+	int err;
+
+	args->group = group->handle;
+	err = tt_ioctl(group->fd, DRM_IOCTL_FTT_LIST_CREATE, args);
+	if (!err)
+		*list = args->handle;
+	return err;
+}
+
 int tt_list_create(const struct tt_group *group, struct drm_ftt_array ops, uint32_t *list)
 {
-	struct drm_ftt_list_create args = { .ops = ops, .group = group->handle };
-	int err = tt_ioctl(group->fd, DRM_IOCTL_FTT_LIST_CREATE, &args);
+	return create_list(group, &(struct drm_ftt_list_create){ .ops = ops }, list);
+}
 
-	if (!err)
-		*list = args.handle;
-	return err;
+int tt_list_create_timed(const struct tt_group *group, struct drm_ftt_array ops,
+			 struct drm_ftt_operand times, uint32_t *list)
+{
+	struct drm_ftt_list_create args = { .ops = ops, .flags = DRM_FTT_LIST_TIMED, .times = times };
+
+	return create_list(group, &args, list);
 }
 
 static int submit(const struct tt_group *group, struct drm_ftt_submit *args,

@@ -9,7 +9,7 @@ static uint64_t unit_bytes(enum drm_ftt_format format, enum drm_ftt_layout layou
 {
 	static const uint8_t element_bytes[] = {
 		[DRM_FTT_FORMAT_BF16] = 2, [DRM_FTT_FORMAT_F16] = 2, [DRM_FTT_FORMAT_F32] = 4,
-		[DRM_FTT_FORMAT_I32] = 4, [DRM_FTT_FORMAT_I64] = 8,
+		[DRM_FTT_FORMAT_I32] = 4, [DRM_FTT_FORMAT_I64] = 8, [DRM_FTT_FORMAT_INT4] = 0,
 	};
 
 	if (format >= sizeof(element_bytes) || layout > DRM_FTT_LAYOUT_TRANSPOSED_TILES)

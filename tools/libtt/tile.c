@@ -27,6 +27,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tiles are little-endi
 #define BFP8_BITS	7
 #define BFP4_BITS	3
 #define NIBBLE		4
+#define BF16_BITS	8
+/* int4 is a sign and three bits, in which minus zero stands for this. */
+#define INT4_LEAST	(-8)
 
 /* Adding this to a float below 2^22 rounds it to a whole number, in the sum's low bits. */
 #define ROUNDER		0x1.8p23f
@@ -35,6 +38,8 @@ static const uint32_t tile_bytes[] = {
 	[DRM_FTT_FORMAT_BF16] = 2 * DATUMS,
 	[DRM_FTT_FORMAT_BFP8] = BLOCKS + DATUMS,
 	[DRM_FTT_FORMAT_BFP4] = BLOCKS + DATUMS / 2,
+	[DRM_FTT_FORMAT_F32] = 4 * DATUMS,
+	[DRM_FTT_FORMAT_INT4] = 2 * TT_TILE_SIDE + DATUMS / 2,
 };
 
 /* A tile's floats: four faces, each row by row. */
@@ -43,11 +48,15 @@ union datums {
 	int32_t bits[DATUMS];
 };
 
-/* A tile as stored. Bfp4_b uses only the first half of @codes. */
+/* A tile as stored. Bfp4_b and int4 use only the first half of @codes. */
 union stored {
+	union datums f32;
 	uint16_t bf16[DATUMS];
 	struct {
-		uint8_t exponents[BLOCKS];
+		union {
+			uint8_t exponents[BLOCKS];
+			uint16_t scales[TT_TILE_SIDE];
+		};
 		uint8_t codes[DATUMS];
 	};
 };
@@ -68,18 +77,21 @@ static int32_t as_bits(float value)
 	return bits;
 }
 
+static inline uint16_t round_to_bf16(uint32_t bits)
+{
+	int32_t magnitude = bits & MAGNITUDE;
+	uint32_t rounded = bits + (1 << (BF16_SHIFT - 1)) - 1 + (bits >> BF16_SHIFT & 1);
+
+	rounded = magnitude < EXPONENT(1) ? bits & SIGN : rounded;
+	rounded = magnitude > INFINITE ? bits | QUIET : rounded;
+	return rounded >> BF16_SHIFT;
+}
+
 static void encode_bf16(union stored *tile, const union datums *in)
 {
 #pragma omp simd
-	for (int i = 0; i < DATUMS; i++) {
-		uint32_t bits = in->bits[i];
-		int32_t magnitude = bits & MAGNITUDE;
-		uint32_t rounded = bits + (1 << (BF16_SHIFT - 1)) - 1 + (bits >> BF16_SHIFT & 1);
-
-		rounded = magnitude < EXPONENT(1) ? bits & SIGN : rounded;
-		rounded = magnitude > INFINITE ? bits | QUIET : rounded;
-		tile->bf16[i] = rounded >> BF16_SHIFT;
-	}
+	for (int i = 0; i < DATUMS; i++)
+		tile->bf16[i] = round_to_bf16(in->bits[i]);
 }
 
 static void decode_bf16(union datums *out, const union stored *tile)
@@ -164,18 +176,100 @@ static inline void decode_blocks(union datums *out, const union stored *tile, co
 	}
 }
 
+/* The column of the tile at which the @block'th row of a face starts. */
+static inline int first_column(int block)
+{
+	return block / FACE_SIDE % 2 * FACE_SIDE;
+}
+
+/* Rounds to integers by scales that are bf16, and adds each column's squared error to @errors. */
+static void round_to_int4(uint8_t *restrict codes, float *restrict errors, const union datums *in,
+			  const float *scales)
+{
+	for (int block = 0; block < BLOCKS; block++) {
+#pragma omp simd
+		for (int i = 0; i < FACE_SIDE; i++) {
+			int at = block * FACE_SIDE + i, column = first_column(block) + i;
+			float exact = in->value[at] / scales[column];
+			int32_t integer = as_bits(exact + ROUNDER) - as_bits(ROUNDER);
+
+			integer = integer < INT4_LEAST ? INT4_LEAST : integer;
+			integer = integer > ~INT4_LEAST ? ~INT4_LEAST : integer;
+			codes[at] = integer < 0 ? -INT4_LEAST | -integer : integer;
+			errors[column] += (exact - integer) * (exact - integer);
+		}
+	}
+}
+
+/* Gives the scale that takes @peak to @integer, or 1 for one that would vanish. */
+static inline float int4_scale(float peak, int integer)
+{
+	return as_float((uint32_t)round_to_bf16(as_bits(peak / integer)) << BF16_SHIFT) ?: 1;
+}
+
+/* Each column's largest value becomes -8 or -7, whichever suits it, as in ggml's Q4_0. */
+static bool encode_int4(union stored *tile, uint8_t *codes, const union datums *in)
+{
+	float scales[2][TT_TILE_SIDE], errors[2][TT_TILE_SIDE] = {};
+	int32_t peaks[TT_TILE_SIDE] = {};
+
+	for (int block = 0; block < BLOCKS; block++) {
+		int32_t *peak = peaks + first_column(block);
+		const int32_t *bits = in->bits + block * FACE_SIDE;
+
+#pragma omp simd
+		for (int i = 0; i < FACE_SIDE; i++)
+			peak[i] = (bits[i] & MAGNITUDE) > (peak[i] & MAGNITUDE) ? bits[i] : peak[i];
+	}
+	for (int i = 0; i < TT_TILE_SIDE; i++) {
+		if (rounded_exponent(peaks[i] & MAGNITUDE, BFP4_BITS) > 2 * BIAS)
+			return false;
+		scales[0][i] = int4_scale(as_float(peaks[i]), INT4_LEAST);
+		scales[1][i] = int4_scale(as_float(peaks[i]), INT4_LEAST + 1);
+	}
+	round_to_int4(codes, errors[0], in, scales[0]);
+	round_to_int4(codes, errors[1], in, scales[1]);
+	for (int i = 0; i < TT_TILE_SIDE; i++) {
+		float ratio = scales[1][i] / scales[0][i];
+
+		if (errors[1][i] * ratio * ratio < errors[0][i])
+			scales[0][i] = scales[1][i];
+		tile->scales[i] = (uint32_t)as_bits(scales[0][i]) >> BF16_SHIFT;
+	}
+	round_to_int4(codes, errors[0], in, scales[0]);
+	return true;
+}
+
+/* The card cuts each product to bf16. */
+static void decode_int4(union datums *out, const union stored *tile, const uint8_t *codes)
+{
+	for (int at = 0; at < DATUMS; at++) {
+		uint32_t scale = tile->scales[first_column(at / FACE_SIDE) + at % FACE_SIDE];
+		int magnitude = codes[at] & ~INT4_LEAST;
+		int integer = codes[at] == magnitude ? magnitude : -magnitude ?: INT4_LEAST;
+
+		out->value[at] = integer ? integer * as_float(scale << BF16_SHIFT) : 0;
+		out->bits[at] &= -(1 << BF16_SHIFT);
+	}
+}
+
 /* Returns false if the format cannot hold some value. */
 static bool encode(union stored *tile, const union datums *in, enum drm_ftt_format format)
 {
 	uint8_t codes[DATUMS];
 
+	if (format == DRM_FTT_FORMAT_F32) {
+		tile->f32 = *in;
+		return true;
+	}
 	if (format == DRM_FTT_FORMAT_BF16) {
 		encode_bf16(tile, in);
 		return true;
 	}
 	if (format == DRM_FTT_FORMAT_BFP8)
 		return encode_blocks(tile, tile->codes, in, BFP8_BITS);
-	if (!encode_blocks(tile, codes, in, BFP4_BITS))
+	if (format == DRM_FTT_FORMAT_INT4 ? !encode_int4(tile, codes, in) :
+					    !encode_blocks(tile, codes, in, BFP4_BITS))
 		return false;
 #pragma omp simd
 	for (int i = 0; i < DATUMS / 2; i++)
@@ -186,7 +280,7 @@ static bool encode(union stored *tile, const union datums *in, enum drm_ftt_form
 /* Names a value that encode() could not take, in the tile whose corner is at (@y, @x). */
 static int refuse(const union datums *in, enum drm_ftt_format format, uint32_t y, uint32_t x)
 {
-	bool narrow = format == DRM_FTT_FORMAT_BFP4;
+	bool narrow = format != DRM_FTT_FORMAT_BFP8;
 	uint32_t at = 0, face;
 
 	while (rounded_exponent(in->bits[at] & MAGNITUDE, narrow ? BFP4_BITS : BFP8_BITS) <= 2 * BIAS)
@@ -195,14 +289,16 @@ static int refuse(const union datums *in, enum drm_ftt_format format, uint32_t y
 	return tt_fail(-ERANGE, "row %u, column %u is %g, which %s cannot hold",
 		       y + face / 2 * FACE_SIDE + at / FACE_SIDE % FACE_SIDE,
 		       x + face % 2 * FACE_SIDE + at % FACE_SIDE, in->value[at],
-		       narrow ? "bfp4" : "bfp8");
+		       format == DRM_FTT_FORMAT_INT4 ? "int4" : narrow ? "bfp4" : "bfp8");
 }
 
 static void decode(union datums *out, const union stored *tile, enum drm_ftt_format format)
 {
 	uint8_t codes[DATUMS];
 
-	if (format == DRM_FTT_FORMAT_BF16) {
+	if (format == DRM_FTT_FORMAT_F32) {
+		*out = tile->f32;
+	} else if (format == DRM_FTT_FORMAT_BF16) {
 		decode_bf16(out, tile);
 	} else if (format == DRM_FTT_FORMAT_BFP8) {
 		decode_blocks(out, tile, tile->codes, BFP8_BITS);
@@ -212,7 +308,10 @@ static void decode(union datums *out, const union stored *tile, enum drm_ftt_for
 			codes[2 * i] = tile->codes[i] & ((1 << NIBBLE) - 1);
 			codes[2 * i + 1] = tile->codes[i] >> NIBBLE;
 		}
-		decode_blocks(out, tile, codes, BFP4_BITS);
+		if (format == DRM_FTT_FORMAT_INT4)
+			decode_int4(out, tile, codes);
+		else
+			decode_blocks(out, tile, codes, BFP4_BITS);
 	}
 }
 
@@ -244,7 +343,7 @@ static uint64_t tiles_along(uint32_t length)
 
 uint64_t tt_tiled_bytes(enum drm_ftt_format format, uint32_t rows, uint32_t columns)
 {
-	if ((uint32_t)format > DRM_FTT_FORMAT_BFP4 || rows > DRM_FTT_MAX_DIM ||
+	if ((uint32_t)format > DRM_FTT_FORMAT_INT4 || rows > DRM_FTT_MAX_DIM ||
 	    columns > DRM_FTT_MAX_DIM)
 		return 0;
 	return tiles_along(rows) * tiles_along(columns) * tile_bytes[format];

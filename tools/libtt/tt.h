@@ -9,6 +9,7 @@
 
 #include <drm/foundry_tt_accel.h>
 
+#include "tt_kernel.h"
 #include "tt_tiles.h"
 
 #ifdef __cplusplus
@@ -292,7 +293,7 @@ struct tt_group {
  * @group: Written on success.
  * @cores: How many.
  * @l1_bytes: L1 on each core to set aside for buffers.
- * @flags: Zero or %DRM_FTT_GROUP_WAIT.
+ * @flags: DRM_FTT_GROUP_* bits, such as %DRM_FTT_GROUP_SHARED for built-in ops.
  *
  * Return: Zero or a negative errno.
  */
@@ -306,7 +307,7 @@ int tt_group_create(int fd, struct tt_group *group, uint32_t cores, uint32_t l1_
  * @width: Columns.
  * @height: Rows.
  * @l1_bytes: L1 on each core to set aside for buffers.
- * @flags: Zero or %DRM_FTT_GROUP_WAIT.
+ * @flags: DRM_FTT_GROUP_* bits, such as %DRM_FTT_GROUP_SHARED for built-in ops.
  *
  * Return: Zero or a negative errno.
  */
@@ -639,6 +640,18 @@ int tt_check(int fd, struct drm_ftt_array ops);
  * Return: Zero or a negative errno.
  */
 int tt_list_create(const struct tt_group *group, struct drm_ftt_array ops, uint32_t *list);
+
+/**
+ * tt_list_create_timed() - Like tt_list_create(), for a list whose jobs say how long each op took.
+ * @group: The group that will run them.
+ * @ops: One or more &struct drm_ftt_op.
+ * @times: Where each job writes a uint64_t for each op; see %DRM_FTT_LIST_TIMED.
+ * @list: Receives the handle.
+ *
+ * Return: Zero or a negative errno.
+ */
+int tt_list_create_timed(const struct tt_group *group, struct drm_ftt_array ops,
+			 struct drm_ftt_operand times, uint32_t *list);
 
 /**
  * struct tt_options - The optional parts of a submit. Start from all zeros.

@@ -16,7 +16,7 @@ extern "C" {
 
 /**
  * tt_tiled_bytes() - Measure a matrix as the card stores it, in whole tiles.
- * @format: Of the tiles.
+ * @format: Of the tiles: f32, bf16, bfp8, bfp4 or int4.
  * @rows: Up to %DRM_FTT_MAX_DIM.
  * @columns: Likewise.
  *

@@ -15,16 +15,16 @@ $(SELFTEST_OBJECTS): HOST_CFLAGS += -Wno-override-init -Wno-missing-field-initia
 	-D_FILE_OFFSET_BITS=64 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libnl-genl-3.0))
 
 # The property test finds its ops in the driver's own table.
-SELFTEST_TABLE := $(call objects,lib/plan.c lib/reason.c $(wildcard lib/ops/*.c))
-$(SELFTEST_TABLE): HOST_CFLAGS += -Wno-missing-field-initializers
-
-$(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(SELFTEST_TABLE) $(call objects,tools/sim/simctl.c) \
+$(B)/bin/ftt-selftest: $(SELFTEST_OBJECTS) $(OP_TABLE) $(call objects,tools/sim/simctl.c) \
 	 $(B)/lib/libtt.a
 	$(call say,LD)
 	$(CC) $(LDFLAGS) $^ $$(pkg-config --libs libnl-genl-3.0) -lm -pthread -o $@
 
 SELFTEST_KERNELS := $(FTT_OUT)tools/selftests/kernels
 $(SELFTEST_KERNELS)/overflow_unchecked.%.elf: FTT_STACK_CHECK := 0
+
+TESTING += $(SELFTEST_KERNELS)/map/vector.ftt
+$(FTT_PROCESSORS:%=$(SELFTEST_KERNELS)/map/vector.%.elf): tools/selftests/kernels/map/vector.h
 
 # Images that owe nothing to the kit.
 TESTING += $(SELFTEST_KERNELS)/plain/debug.brisc.elf $(SELFTEST_KERNELS)/plain/stripped.brisc.elf

@@ -68,6 +68,9 @@ int outcome(struct culprit *culprit);
 struct culprit overrun(int fd, u32 cores, struct misdeed_job job);
 
 void discard_dumps(void);
+/* Where the model's commands find a group's first core. */
+u32 noc_x(const struct tt_group *group);
+u32 noc_y(const struct tt_group *group);
 
 /* Another client gets the very cores that the culprit had, and multiplies on them. */
 void check_reusable(const struct culprit *culprit);

@@ -8,6 +8,11 @@
 
 #include "fault.h"
 
+#define FIRST_X		1
+#define FIRST_Y		2
+#define WEST_COLUMNS	7
+#define GAP_COLUMNS	2
+
 #define SIDE		64
 #define MATRIX_BYTES	(SIDE * SIDE * 2)
 #define KEPT_BYTES	(16 * KIB)
@@ -253,4 +258,14 @@ u64 submit_op(const struct tt_group *group, struct drm_ftt_op op, const struct t
 
 	OK(tt_submit_ops(group, TT_ARRAY(&op, 1), options, &seqno));
 	return seqno;
+}
+
+u32 noc_x(const struct tt_group *group)
+{
+	return FIRST_X + group->x + (group->x < WEST_COLUMNS ? 0 : GAP_COLUMNS);
+}
+
+u32 noc_y(const struct tt_group *group)
+{
+	return FIRST_Y + group->y;
 }

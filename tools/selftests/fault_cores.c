@@ -8,10 +8,6 @@
 #define NO_GRACE_MS	20
 
 /* Where the grid lies on the NoC. */
-#define FIRST_X		1
-#define FIRST_Y		2
-#define WEST_COLUMNS	7
-#define GAP_COLUMNS	2
 
 /* The group fails for good, its cores are free before anyone is told, and they work. */
 static struct culprit check_recovers(struct misdeed_job job)
@@ -149,11 +145,6 @@ TEST(a_tile_left_in_the_coprocessor_never_reaches_the_next_client)
 	check_reusable(&culprit);
 }
 
-static u32 noc_x(const struct tt_group *group)
-{
-	return FIRST_X + group->x + (group->x < WEST_COLUMNS ? 0 : GAP_COLUMNS);
-}
-
 static void check_stuck(u32 word, u32 bits)
 {
 	struct bystander *bystander = bystander_start(0);
@@ -161,7 +152,7 @@ static void check_stuck(u32 word, u32 bits)
 	struct tt_group lost = new_group(fd, 1, 0), group;
 
 	OK(tt_destroy(fd, lost.handle));
-	sim("fault core-config %u %u %u %u", noc_x(&lost), FIRST_Y + lost.y, word, bits);
+	sim("fault core-config %u %u %u %u", noc_x(&lost), noc_y(&lost), word, bits);
 	kernel_log();
 	group = new_group(fd, 1, 0);
 	CHECK(strstr(kernel_log(), "computes wrongly"));
@@ -181,7 +172,7 @@ TEST(the_health_check_notices_accumulation_in_l1, .needs = NEEDS_MODEL)
 
 static void kill_core(const struct tt_group *group)
 {
-	sim("fault core-dead %u %u", noc_x(group), FIRST_Y + group->y);
+	sim("fault core-dead %u %u", noc_x(group), noc_y(group));
 	set_parameter("hw_timeout_ms", SHORT_HW_TIMEOUT_MS);
 }
 

@@ -89,6 +89,29 @@ TEST(a_dump_says_which_op_core_and_processor_waited_for_what, .needs = NEEDS_MOD
 	SAYS(0, "trisc2 +still running", "ftt dump dump");
 }
 
+static void check_line(u32 misdeed, const char *pattern)
+{
+	discard_dumps();
+	SAYS(1, "timed out", "ftt run --card 0 --ncrisc kernel.elf --arg %u --timeout-ms 100", misdeed);
+	SAYS(0, "^ +at 0x18[0-9a-f]+$", "ftt dump");
+	SAYS(0, pattern, "ftt dump --elf kernel.elf");
+}
+
+TEST(a_dump_gives_the_line_of_a_wait_from_what_the_kernel_wrote, .needs = NEEDS_RIG)
+{
+	set_parameter("dump_pc", 0);
+	save_kernel("misbehave");
+	check_line(AWAIT_CB, "at 0x18.*ftt_cb_take at cb.h:[0-9]+.* at misbehave.c:[0-9]+");
+}
+
+TEST(a_dump_gives_the_line_of_a_loop_from_the_chip, .needs = NEEDS_MODEL)
+{
+	set_parameter("dump_pc", 1);
+	set_parameter("stop_timeout_ms", 20);
+	save_kernel("misbehave");
+	check_line(SPIN, "at 0x18.* at misbehave.c:[0-9]+");
+}
+
 TEST(ftt_run_and_the_dump_give_the_address_of_a_trap, .needs = NEEDS_RIG)
 {
 	discard_dumps();
@@ -96,6 +119,7 @@ TEST(ftt_run_and_the_dump_give_the_address_of_a_trap, .needs = NEEDS_RIG)
 	SAYS(1, "ncrisc, trapped at address 0x18", "ftt run --card 0 --ncrisc kernel.elf --arg %d",
 	     TRAP_ASSERTION);
 	SAYS(0, "ncrisc +trapped at 0x18", "ftt dump");
+	SAYS(0, "at 0x18.* at trap.c:[0-9]+", "ftt dump --elf kernel.elf");
 	SAYS(0, "^cause +a kernel trapped", "ftt dump");
 }
 

@@ -166,6 +166,38 @@ TEST(random_copies_between_shuffled_pages_are_refused_just_if_they_share_a_byte)
 	CHECK(refused && refused < tries);
 }
 
+/* The driver sorts the pages of a buffer that is compared often, which must change no answer. */
+TEST(buffers_that_are_compared_often_are_judged_alike)
+{
+	struct tt_group group = new_group(open_card(), 1, 0);
+	int memory = new_memory();
+	u8 *view = map_at(NULL, BYTES, memory, 0);
+	u32 page_of[PAGES], refused = 0, tries = rounds(200, 5000);
+	struct tt_buffer in, out = new_pin(group.fd, map_at(NULL, BYTES, memory, 0), BYTES);
+
+	/* Some pages are there several times. */
+	for (u32 i = 0; i < PAGES; i++) {
+		page_of[i] = random_in(0, PAGES / 2);
+		map_at(view + i * PAGE, PAGE, memory, page_of[i] * PAGE);
+	}
+	in = new_pin(group.fd, view, BYTES);
+	for (u32 i = 0; i < tries; i++) {
+		u32 bytes = random_in(1, random_in(1, 3 * PAGE));
+		u32 to = random_in(0, BYTES - bytes), from = random_in(0, BYTES - bytes);
+		bool overlaps = false;
+
+		context("%u bytes from %u to %u", bytes, from, to);
+		for (u32 n = from; n < from + bytes; n++)
+			overlaps |= page_of[n / PAGE] * PAGE + n % PAGE - to < bytes;
+		CHECK_EQ(EXECUTE(&group, tt_op_copy(tt_at(&out, to), tt_at(&in, from), bytes)),
+			 overlaps ? -EINVAL : 0);
+		refused += overlaps;
+	}
+	CHECK(refused && refused < tries);
+	/* As a result, it still overlaps itself. */
+	REFUSED(EXECUTE(&group, tt_op_fill(tt_at(&in, 0), 0, BYTES)), EINVAL, "itself");
+}
+
 TEST(arithmetic_through_an_alias_follows_the_rules_of_one_buffer)
 {
 	struct tt_group group = new_group(open_card(), 2, 0);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lists: what they refuse, what they hold, and what submitting one costs. */
+#include <string.h>
+
 #include "selftest.h"
 
 #define TILE	2048
@@ -241,4 +243,38 @@ TEST(a_submit_on_forty_cores_writes_at_most_forty_bytes_and_reads_none, .needs =
 	CHECK_OP(written, >, 0);
 	CHECK_OP(written, <=, 40 * submits);
 	problem_check(&group, &problem);
+}
+
+/* Enough ops for several chunks, of which every third is far longer than the others. */
+TEST(a_timed_list_gives_the_clocks_of_each_op)
+{
+	enum { OPS = 60, LONG_BYTES = 256 * KIB };
+	struct fixture f = make_fixture();
+	struct tt_buffer times = new_buffer(f.group.fd, (OPS + 2) * sizeof(u64), DRM_FTT_PLACE_HOST, 0);
+	struct drm_ftt_operand out = tiles(&f, LONG_BYTES);
+	const u64 *clocks = (u64 *)times.data + 1;
+	struct drm_ftt_op ops[OPS];
+	uint64_t seqno;
+	u32 list;
+
+	for (u32 i = 0; i < OPS; i++)
+		ops[i] = i % 3 ? tt_op_fill(out, 0, i % 3 == 1 ? 64 : LONG_BYTES) : tt_op_nop();
+	REFUSED(tt_list_create_timed(&f.group, TT_ARRAY(ops, OPS), tt_at(&times, 24), &list), EINVAL,
+		"times needs 480 bytes");
+	REFUSED(tt_list_create_timed(&f.group, TT_ARRAY(ops, OPS), tt_at(&times, 4), &list), EINVAL,
+		"not aligned to 8");
+	OK(tt_list_create_timed(&f.group, TT_ARRAY(ops, OPS), tt_at(&times, 8), &list));
+	for (u32 job = 0; job < 2; job++) {
+		memset(times.data, '?', times.size);
+		OK(tt_submit(&f.group, list, NULL, &seqno));
+		OK(tt_wait(&f.group, seqno, TT_FOREVER, NULL));
+		CHECK_FILLED(clocks - 1, '?', sizeof(u64));
+		CHECK_FILLED(clocks + OPS, '?', sizeof(u64));
+		for (u32 i = 0; i < OPS; i += 3) {
+			CHECK_EQ(clocks[i], 0);
+			CHECK_OP(clocks[i + 1], >, 0);
+			CHECK_OP(clocks[i + 2], >, clocks[i + 1]);
+			CHECK_OP(clocks[i + 2], <, 1000000);
+		}
+	}
 }

@@ -6,7 +6,7 @@
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
-#include "selftest.h"
+#include "admin.h"
 
 #define DEFAULT_SECONDS	90
 #define LONG_FACTOR	10
@@ -102,6 +102,7 @@ static void restore(void)
 		CHECK_EQ(shell("rmmod $(ls /sys/module/foundry_tt/holders)"), 0);
 	for (size_t i = 0; i < parameters.gl_pathc; i++)
 		write_file(parameters.gl_pathv[i], "%s", parameter_values[i]);
+	clear_limits();
 	/* A card that came back under another number would mislead the tests after it. */
 	fd = OK(tt_open(0, 0));
 	if (card_info(fd).quarantined_cores)

@@ -116,8 +116,8 @@ TEST(missing_or_damaged_firmware_is_named, .needs = NEEDS_RIG)
 	} rows[] = {
 		{ "rm $file", "cannot load foundry_tt/firmware-" },
 		{ "echo '#!/bin/sh' >$file", ".elf: not an ELF file" },
-		{ "riscv64-unknown-elf-objcopy -R .movers.brisc $file", "section .movers.brisc: " },
-		{ "riscv64-unknown-elf-objcopy -R .DECODE.trisc2 $file", "section .DECODE.trisc2: " },
+		{ "riscv64-unknown-elf-objcopy -R .ops.brisc $file", "section .ops.brisc: " },
+		{ "riscv64-unknown-elf-objcopy -R .ops.trisc2 $file", "section .ops.trisc2: " },
 	};
 
 	/* A card that stayed bound would keep the firmware in the kernel's cache. */

@@ -3,6 +3,7 @@
  * The test of random calls. share_random.c steps several clients, each a process with one
  * file, and audits the card between steps. random_calls.c is what a client can do, and
  * random_model.c is what it believes: which bytes its buffers hold, and how its jobs must end.
+ * random_limits.c has the clients run into their users' limits, in the midst of that work.
  *
  * A job changes the model only once it is seen to have ended. That gives the card's own order,
  * because two unfinished jobs never touch the same bytes unless one follows the other.
@@ -12,6 +13,9 @@
 
 #include "share.h"
 
+/* Two clients at a time belong to one user. */
+#define MAX_USERS	16
+#define FIRST_USER	1000
 #define MAX_GROUPS	4
 #define MAX_BUFFERS	8
 #define MAX_LISTS	3
@@ -55,7 +59,7 @@ struct moves {
 
 struct group {
 	struct culprit culprit;
-	bool destroyed;
+	bool shared, destroyed;
 	/* The positive errno of its first job that was seen to fail. */
 	int error;
 };
@@ -87,12 +91,13 @@ struct model {
 	struct job jobs[MAX_JOBS];
 	u32 nr_jobs;
 	u64 dram_bytes, host_bytes;
-	bool was_reset;
+	bool was_reset, was_evicted;
 };
 
 /* What all clients have done between them, which shows that the test is not idle. */
 struct tally {
-	atomic_long succeeded, failed, followed, checked_bytes, doubtful_bytes;
+	atomic_long succeeded, failed, followed, shared;
+	atomic_long checked_bytes, doubtful_bytes, refused, evicted;
 };
 
 extern struct model model;
@@ -121,7 +126,19 @@ void client_call(void);
 void client_check_account(void);
 /* The chip has been reset since the last call. */
 void client_survive_reset(void);
+/* It has been evicted since the last call. */
+void client_survive_eviction(void);
 /* Lets all work end, checks every buffer and the exact account, and closes the file. */
 void client_finish(void);
+
+/* random_limits.c: the first three are the administrator's, and the others a client's. */
+void squeeze(u32 users);
+/* Checks that no user has got past a limit, and lifts them all. */
+void check_squeeze(u32 users);
+/* Whether the users are charged with exactly what the card has given out. */
+bool users_add_up(int fd, u32 users);
+/* Takes what it can through a second file, and checks each refusal. */
+void client_grab(void);
+void client_let_go(void);
 
 #endif

@@ -76,16 +76,32 @@ static void wait_for_a_job(void)
 		await_end(index);
 }
 
+/* Every row crosses every column, so such groups keep switching even on a card that has room. */
+static int make_shared(struct tt_group *tt)
+{
+	struct drm_ftt_device_info info = card_info(self.fd);
+	bool row = one_in(2);
+
+	if (one_in(3))
+		return tt_group_create(self.fd, tt, random_in(1, 2 * MOST_CORES), 0,
+				       DRM_FTT_GROUP_SHARED | DRM_FTT_GROUP_UP_TO);
+	return tt_group_create_shape(self.fd, tt, row ? info.grid_width : 1,
+				     row ? 1 : info.grid_height, 0, DRM_FTT_GROUP_SHARED);
+}
+
 static void make_group(void)
 {
 	struct group **slot = self.groups, *group;
+	bool shared = one_in(3);
 	struct tt_group tt;
 	int err;
 
 	while (*slot)
 		if (++slot == self.groups + MAX_GROUPS)
 			return;
-	err = tt_group_create(self.fd, &tt, one_in(3) ? 1 : random_in(2, MOST_CORES), 0, 0);
+	err = shared ? make_shared(&tt) :
+		       tt_group_create(self.fd, &tt, one_in(3) ? 1 : random_in(2, MOST_CORES), 0,
+				       0);
 	if (err == -EBUSY)
 		return;
 	OK(err);
@@ -96,8 +112,9 @@ static void make_group(void)
 	}
 	group = calloc(1, sizeof(*group));
 	group->culprit = (struct culprit){
-		tt, self.misbehave, new_buffer(self.fd, sizeof(struct gate), DRM_FTT_PLACE_HOST, 0),
+		tt, self.misbehave, new_buffer(self.fd, PAGE, DRM_FTT_PLACE_HOST, 0),
 	};
+	group->shared = shared;
 	group->culprit.gate = group->culprit.page.data;
 	*slot = group;
 }
@@ -327,6 +344,7 @@ static void submit(struct job job, u32 list, struct drm_ftt_array ops, u32 timeo
 	hold_moves(&job.moves);
 	model.jobs[model.nr_jobs++] = job;
 	tally->followed += !!job.after;
+	tally->shared += job.group->shared;
 }
 
 static void submit_moves(void)
@@ -380,7 +398,7 @@ static void close_gate(void)
 	for (u32 i = 0; i < model.nr_jobs; i++)
 		if (model.jobs[i].group == group && model.jobs[i].kind == AWAITS_GATE)
 			return;
-	if (!group)
+	if (!group || group->shared)
 		return;
 	group->culprit.gate->open = false;
 	submit_misdeed((struct job){ group, .kind = AWAITS_GATE, .gated = true }, AWAIT_GATE,
@@ -391,8 +409,23 @@ static void time_out(void)
 {
 	struct job job = { *ANY_USED(self.groups), .kind = HANGS };
 
-	if (job.group)
+	if (job.group && !job.group->shared)
 		submit_misdeed(job, AWAIT_CB, random_in(1, MOST_TIMEOUT_MS));
+}
+
+/* A shared group runs no program, but a row that a table lacks fails its job too. */
+static void gather_no_row(struct job job)
+{
+	const struct tt_buffer *page = &job.group->culprit.page;
+	struct drm_ftt_tensor views[3];
+	struct drm_ftt_op op = tt_op_tensors(DRM_FTT_OP_GATHER, TT_ARRAY(views, ARRAY_SIZE(views)));
+
+	memset(page->data, 1, PAGE);
+	for (u32 i = 0; i < ARRAY_SIZE(views); i++) {
+		tt_tensor_init(&views[i], DRM_FTT_FORMAT_I32, DRM_FTT_LAYOUT_ROWS, 1, &(u32){ 1 });
+		views[i].at = tt_at(page, 64 * i);
+	}
+	submit(job, 0, TT_ARRAY(&op, 1), 0);
 }
 
 static void return_error(void)
@@ -401,7 +434,9 @@ static void return_error(void)
 	struct drm_ftt_arg code = tt_arg(ON_ALL, 1);
 	struct drm_ftt_op op = tt_op_run(self.exit, TT_ARRAY(&code, 1));
 
-	if (job.group)
+	if (job.group && job.group->shared)
+		gather_no_row(job);
+	else if (job.group)
 		submit(job, 0, TT_ARRAY(&op, 1), 0);
 }
 
@@ -437,7 +472,7 @@ static void close_file(void)
 		drop_buffer(self.buffers[i]);
 	for (u32 i = 0; i < MAX_GROUPS; i++)
 		if (self.groups[i])
-			SYS(munmap(self.groups[i]->culprit.page.data, sizeof(struct gate)));
+			SYS(munmap(self.groups[i]->culprit.page.data, PAGE));
 	if (self.scratch.data)
 		SYS(munmap(self.scratch.data, MOST_BYTES));
 	CHECK(!model.dram_bytes && !model.host_bytes);
@@ -460,7 +495,7 @@ static void settle(void)
 	for (u32 i = 0; i < MAX_GROUPS; i++) {
 		if (self.groups[i] && self.groups[i]->error)
 			destroy_group(&self.groups[i]);
-		if (self.groups[i])
+		if (self.groups[i] && !self.groups[i]->shared)
 			cores += tt_of(self.groups[i])->width * tt_of(self.groups[i])->height;
 	}
 	EVENTUALLY(usage_of(self.fd).dram == model.dram_bytes);
@@ -549,6 +584,20 @@ void client_survive_reset(void)
 	if (held_nothing)
 		return;
 	REFUSED(tt_buffer_create(self.fd, &buffer, 1, DRM_FTT_PLACE_DRAM, 0), EIO, "reset");
+	reopen();
+}
+
+void client_survive_eviction(void)
+{
+	struct tt_buffer buffer;
+
+	context("an eviction");
+	tally->evicted += model.nr_jobs;
+	model.was_evicted = true;
+	harvest();
+	CHECK_EQ(model.nr_jobs, 0);
+	model.was_evicted = false;
+	REFUSED(tt_buffer_create(self.fd, &buffer, 1, DRM_FTT_PLACE_DRAM, 0), ECONNABORTED, "evicted");
 	reopen();
 }
 

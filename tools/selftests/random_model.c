@@ -170,6 +170,8 @@ static bool has_reason(const struct job *job, int error)
 		return job->kind == HANGS;
 	case EREMOTEIO:
 		return job->kind == RETURNS_ERROR;
+	case ECONNABORTED:
+		return model.was_evicted;
 	default:
 		return error == EIO && model.was_reset;
 	}

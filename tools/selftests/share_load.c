@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Many clients at once, who together want more cores than the card has. */
+/* Many clients at once, with groups of every kind, who want more cores than the card has. */
 #include "fault.h"
 
 #define CLIENTS		32
@@ -32,6 +32,21 @@ static void solve_any(const struct tt_group *group)
 	problem_solve(group, &problem);
 }
 
+/* Half are exclusive. Of the others, some are elastic and some have L1 to save. */
+static struct tt_group any_group(int fd)
+{
+	u32 flags = DRM_FTT_GROUP_WAIT, most = MOST_CORES, l1_bytes = 0;
+	struct tt_group group;
+
+	if (random_in(0, 1)) {
+		flags |= DRM_FTT_GROUP_SHARED | (random_in(0, 1) ? DRM_FTT_GROUP_UP_TO : 0);
+		l1_bytes = random_in(0, 1) * 16 * KIB;
+		most *= 2;
+	}
+	OK(tt_group_create(fd, &group, random_in(1, most), l1_bytes, flags));
+	return group;
+}
+
 static void work(void *arg)
 {
 	struct client *self = arg;
@@ -42,9 +57,8 @@ static void work(void *arg)
 	seed_random(name);
 	do {
 		s64 waited = now_ms();
-		struct tt_group group;
+		struct tt_group group = any_group(fd);
 
-		OK(tt_group_create(fd, &group, random_in(1, MOST_CORES), 0, DRM_FTT_GROUP_WAIT));
 		waited = now_ms() - waited;
 		if (waited > self->longest_wait_ms)
 			self->longest_wait_ms = waited;
@@ -66,6 +80,8 @@ TEST(thirty_two_clients_get_right_answers_and_their_turn, .seconds = 200)
 	struct drm_ftt_device_info before = card_info(fd);
 	pid_t pids[CLIENTS];
 
+	set_parameter("slice_ms", 5);
+	set_parameter("piece_us", 5);
 	for (u32 i = 0; i < CLIENTS; i++) {
 		clients[i] = (struct client){ end, i };
 		pids[i] = spawn(work, &clients[i]);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tensors on the host, addressed as the uAPI header says and with no help from the driver's code. */
+#include "reference.h"
 #include "tensor.h"
 
 #define SIDE		TT_TILE_SIDE
@@ -98,22 +99,28 @@ u8 *cell_at(const struct tensor *tensor, u64 cell)
 	       ((row / FACE * 2 + column / FACE) * FACE * FACE + row % FACE * FACE + column % FACE);
 }
 
-union element {
-	s64 i64;
-	s32 i32;
-	float f32;
-	u16 half;
-};
+/* One float, seen as the first datum of a matrix. */
+static struct matrix cell_matrix(const struct tensor *tensor, u64 cell)
+{
+	u32 format = tensor->view.format;
 
-/* The test's values are normal numbers or zero, so a half needs only its exponent moved. */
-#define F16_SHIFT	13
-#define F16_REBIAS	((127 - 15) << 10)
-#define HALF_SIGN	0x8000
+	return (struct matrix){
+		1, 1,
+		format == DRM_FTT_FORMAT_F32 ? FTT_TILE_FP32 :
+		format == DRM_FTT_FORMAT_F16 ? FTT_TILE_FP16 : FTT_TILE_BF16,
+		{ .data = cell_at(tensor, cell) },
+	};
+}
+
+static bool has_integers(const struct drm_ftt_tensor *view)
+{
+	return view->format == DRM_FTT_FORMAT_I64 || view->format == DRM_FTT_FORMAT_I32;
+}
 
 double element_at(const struct tensor *tensor, u64 element)
 {
 	const struct drm_ftt_tensor *view = &tensor->view;
-	union element value = {};
+	struct matrix matrix;
 
 	if (has_blocks(view)) {
 		static float tile[SIDE][SIDE];
@@ -128,29 +135,26 @@ double element_at(const struct tensor *tensor, u64 element)
 		}
 		return tile[row][column];
 	}
-	memcpy(&value, cell_at(tensor, element), element_bytes(view));
-	if (view->format == DRM_FTT_FORMAT_I64 || view->format == DRM_FTT_FORMAT_I32)
-		return view->format == DRM_FTT_FORMAT_I64 ? value.i64 : value.i32;
-	if (view->format == DRM_FTT_FORMAT_BF16 || value.i32 == HALF_SIGN)
-		value.i32 = (u32)value.half << 16;
-	else if (view->format == DRM_FTT_FORMAT_F16 && value.half)
-		value.i32 = (u32)(value.half & HALF_SIGN) << 16 |
-			    ((value.half & ~HALF_SIGN) + F16_REBIAS) << F16_SHIFT;
-	return value.f32;
+	if (has_integers(view))
+		return view->format == DRM_FTT_FORMAT_I64 ? *(s64 *)cell_at(tensor, element) :
+							    *(s32 *)cell_at(tensor, element);
+	matrix = cell_matrix(tensor, element);
+	return datum_value(&matrix, 0);
+}
+
+void set_value(struct tensor *tensor, u64 element, double value)
+{
+	struct matrix matrix = cell_matrix(tensor, element);
+
+	set_at(&matrix, 0, 0, value);
 }
 
 void set_element(struct tensor *tensor, u64 cell, s64 number)
 {
-	union element value = { .f32 = number };
-	u32 bits = value.i32, format = tensor->view.format;
-
-	if (format == DRM_FTT_FORMAT_BF16)
-		value.half = bits >> 16;
-	else if (format == DRM_FTT_FORMAT_F16 && number)
-		value.half = (bits >> 16 & HALF_SIGN) | (((bits & INT32_MAX) >> F16_SHIFT) - F16_REBIAS);
-	else if (format != DRM_FTT_FORMAT_F32)
-		value.i64 = number;
-	memcpy(cell_at(tensor, cell), &value, element_bytes(&tensor->view));
+	if (has_integers(&tensor->view))
+		memcpy(cell_at(tensor, cell), &number, element_bytes(&tensor->view));
+	else
+		set_value(tensor, cell, number);
 }
 
 static s64 small_number(void)

@@ -27,6 +27,8 @@ void tensor_scatter(struct tensor *tensor, bool written);
 /* Sets every element to a whole number from -7 to 7, which all formats hold exactly. */
 void tensor_fill(struct tensor *tensor);
 void set_element(struct tensor *tensor, u64 cell, s64 number);
+/* Rounds to the tensor's format, which is a float but not block float. */
+void set_value(struct tensor *tensor, u64 element, double value);
 /* Makes its buffer and uploads the memory. */
 void tensor_place(const struct tt_group *group, struct tensor *tensor,
 		  enum drm_ftt_placement placement);

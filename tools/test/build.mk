@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The tests. CHIP=library runs them on another chip library; SUITES='words' picks some by name.
 
-.PHONY: test soak soak-timed soak-selftests soak-qemu soak-builds soak-rest kunit lint
+SOAK_PARTS := $(addprefix soak-,timed selftests qemu builds llama accuracy)
+.PHONY: test soak $(SOAK_PARTS) soak-rest kunit lint
 
 test:
 	tools/test/run $(SUITES)
@@ -14,9 +15,11 @@ soak-timed := load fuzz
 soak-selftests := selftests
 soak-qemu := qemu
 soak-builds := kernels packaging in-kernel-page
-soak-rest := $(addprefix -,$(soak-timed) $(soak-selftests) $(soak-qemu) $(soak-builds))
+soak-llama := llama-cpp ggml
+soak-accuracy := accuracy
+soak-rest := $(addprefix -,$(foreach part,$(SOAK_PARTS),$($(part))))
 
-soak-timed soak-selftests soak-qemu soak-builds soak-rest:
+$(SOAK_PARTS) soak-rest:
 	FTT_LONG=1 tools/test/run $($@)
 
 kunit:

@@ -17,8 +17,10 @@ RIG = Path(__file__).resolve().parents[1] / "vm/run"
 
 
 def run(command: str, expected: str) -> bool:
-    if command.startswith("ftt "):
+    if command.startswith(("ftt ", "./")):
         command = f"{shlex.quote(str(RIG))} -- {command}"
+    elif command.startswith("python3 "):
+        command = command.replace("python3", shlex.quote(sys.executable), 1)
     done = subprocess.run(command, shell=True, text=True, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, check=False)
     print(textwrap.indent(done.stdout, "# "), end="")

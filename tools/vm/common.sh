@@ -51,6 +51,33 @@ debian_mirror() {
 		die "apt knows no Debian mirror; run apt-get update"
 }
 
+# An apt that keeps all its state in $work, and so changes nothing on the host.
+# shellcheck disable=SC2154
+private_apt() { apt-get -qq -c "$work/apt.conf" "$@" >&2; }
+
+# private_lists "deb SUITE"...: sets that up.
+private_lists() {
+	local mirror line signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+
+	mirror=$(debian_mirror)
+	mkdir -p "$work"/{lists/partial,archives/partial,none}
+	for line; do
+		echo "${line% *} $signed $mirror ${line#* } main"
+	done >"$work/sources.list"
+	cat >"$work/apt.conf" <<END
+Dir::Etc { SourceList "$work/sources.list"; SourceParts "$work/none"; PreferencesParts "$work/none"; };
+Dir::State { Lists "$work/lists"; status "/dev/null"; };
+Dir::Cache "$work";
+Debug::NoLocking "true";
+APT::Sandbox::User "$(id -un)";
+Acquire::Languages "none";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+#clear APT::Default-Release;
+END
+	private_apt update --error-on=any || die "cannot read Debian's lists for: $*"
+}
+
 check_paths() {
 	[[ $top$cache != *[[:space:]:]* ]] ||
 		die "kbuild cannot build under a path with a space or a colon; move $top or set FTT_CACHE"

@@ -6,7 +6,12 @@ link=/dev/vport0p1
 
 prepare_guest() {
 	tree=$("$vm/debian" tree)
-	release=$("$vm/debian" release "$kernel")
+	if [ "$kernel" = dmem ]; then
+		image=$("$vm/kernel" dmem)
+		release=$(<"$image/include/config/kernel.release") image+=/arch/x86/boot/bzImage
+	else
+		release=$("$vm/debian" release "$kernel") image=$tree/usr/lib/modules/$release/vmlinuz
+	fi
 	export FTT_DEBIAN=$tree
 	bridge_options+=(--qemu "$run/monitor.in")
 	initramfs=$cache/initramfs-$({ echo "$tree $release"; cat "$vm"/{qemu.sh,initramfs}; } | key)
@@ -20,7 +25,7 @@ make_initramfs() {
 	mkdir -p "$1/root/modules"
 	cp "$tree/usr/bin/busybox" "$1/root"
 	cp "$vm/initramfs" "$1/root/init"
-	/sbin/modprobe -C /dev/null -d "$tree" -S "$release" --show-depends \
+	[ "$kernel" = dmem ] || /sbin/modprobe -C /dev/null -d "$tree" -S "$release" --show-depends \
 		-a virtio_pci virtio_console 9pnet_virtio 9p drm |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
 		xz -dc "$module" >"$1/root/modules/$count.ko"
@@ -51,7 +56,7 @@ guest_command() {
 		-device "virtio-serial-pci,addr=0.0,multifunction=on,$lasting"
 		-device "virtio-9p-pci,addr=0.1,fsdev=host,mount_tag=host,$lasting"
 		-device "virtserialport,chardev=link"
-		-kernel "$tree/usr/lib/modules/$release/vmlinuz" -initrd "$initramfs/image"
+		-kernel "$image" -initrd "$initramfs/image"
 		-append "${kernel_options[*]}")
 	if ((icount)); then
 		guest+=(-smp 1 -icount shift=0)

@@ -3,6 +3,7 @@
 #ifndef FTT_COMPAT_H
 #define FTT_COMPAT_H
 
+#include <drm/drm_drv.h>
 #include <linux/dma-mapping.h>
 #include <linux/hrtimer.h>
 #include <linux/version.h>
@@ -16,6 +17,36 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	timer->function = function;
 }
 #endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+#include <linux/cgroup_dmem.h>
+#else
+struct dmem_cgroup_pool_state;
+struct dmem_cgroup_region;
+
+static inline int dmem_cgroup_try_charge(struct dmem_cgroup_region *region, u64 bytes,
+					 struct dmem_cgroup_pool_state **pool,
+					 struct dmem_cgroup_pool_state **limiting)
+{
+	return 0;
+}
+
+static inline void dmem_cgroup_uncharge(struct dmem_cgroup_pool_state *pool, u64 bytes)
+{
+}
+#endif
+
+/* Returns a region of the dmem cgroup; NULL on a kernel without that; or an ERR_PTR(). */
+static inline struct dmem_cgroup_region *ftt_dmem_register(struct drm_device *drm, u64 bytes)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
+	return drmm_cgroup_register_region(drm, "dram", &(struct dmem_cgroup_init){ .size = bytes });
+#elif LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+	return drmm_cgroup_register_region(drm, "dram", bytes);
+#else
+	return NULL;
+#endif
+}
 
 /*
  * With CONFIG_DMA_API_DEBUG, dma_need_sync() ignores the device's own flag, so that every sync

@@ -11,6 +11,7 @@
 #include "exec/code.h"
 #include "exec/event.h"
 #include "exec/pool.h"
+#include "exec/sched.h"
 #include "hw/hw.h"
 
 /**
@@ -19,18 +20,20 @@
  * Outermost first:
  *
  * 1. &ftt_device.service_lock
- * 2. &ftt_device.reset_lock
+ * 2. &ftt_device.reset_lock, and then &ftt_sched.lock
  * 3. An arena's lock, &ftt_device.partitions_lock, or the netlink listeners' and then ``net_rwsem``
  * 4. &ftt_hw.arc_lock
  * 5. &ftt_hw.window_lock, &ftt_dma_set.gate or &ftt_heap.lock
  * 6. &ftt_queue.lock, &ftt_pool.lock, &ftt_card.lock or &ftt_client.lock, which spin
- * 7. The locks of an account, a chunk cache, the background zeroing and the list of cards, which
- *    spin and under which nothing is taken
+ * 7. The lock of all users, which spins
+ * 8. The locks of a user, an account, a chunk cache, the background zeroing and the list of
+ *    cards, which spin and under which nothing is taken
  *
  * No lock that clients share spans an allocation that is charged to a cgroup, a copy to or from
  * userspace, or work that grows with one client's objects.
  */
 
+struct dmem_cgroup_region;
 struct ftt_card;
 struct ftt_memory;
 
@@ -42,7 +45,9 @@ struct ftt_memory;
  * @hw: The chip.
  * @ops: The program of the built-in ops.
  * @pool: Its cores.
+ * @sched: Gives shared partitions their turns on them.
  * @memory: Its banks, and their zeroing.
+ * @dmem: Its banks as a region of the dmem cgroup, or NULL on a kernel without that.
  * @service_lock: Protects @service.
  * @service: What its in-kernel clients share, while it has any.
  * @reset_lock: Read to boot or stop cores; written to change the next three fields.
@@ -52,9 +57,9 @@ struct ftt_memory;
  * @leaving: The driver is about to set @down to -ENODEV, once it has the lock.
  * @reset_work: Resets a chip that has hung.
  * @recover_wq: Ends partitions that have failed.
- * @job_wq: Prepares jobs, and releases what finished ones held.
- * @partitions_lock: Protects @partitions.
- * @partitions: Every partition that has cores.
+ * @job_wq: Prepares jobs, releases what finished ones held, and runs the scheduler.
+ * @partitions_lock: Protects @partitions, and their rectangles against all but the scheduler.
+ * @partitions: Every partition that has cores, or takes turns on them.
  * @accounts: The &struct ftt_account of every file, by client id.
  */
 struct ftt_device {
@@ -62,9 +67,11 @@ struct ftt_device {
 	struct list_head link;
 	void (*notify)(struct ftt_device *fdev, const struct ftt_event *event);
 	struct ftt_hw hw;
-	struct ftt_bundles ops;
+	struct ftt_code ops;
 	struct ftt_pool pool;
+	struct ftt_sched sched;
 	struct ftt_memory *memory;
+	struct dmem_cgroup_region *dmem;
 	struct mutex service_lock;
 	struct ftt_card *service;
 

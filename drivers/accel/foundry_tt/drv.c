@@ -5,6 +5,7 @@
 #include <drm/drm_managed.h>
 #include <linux/module.h>
 
+#include "compat.h"
 #include "drv.h"
 #include "exec/cards.h"
 #include "exec/reset.h"
@@ -18,6 +19,7 @@
 #include "monitor/fdinfo.h"
 #include "monitor/netlink.h"
 #include "monitor/sysfs.h"
+#include "params.h"
 
 static const struct file_operations ftt_fops = {
 	.owner = THIS_MODULE,
@@ -57,7 +59,8 @@ static void ftt_device_release(struct drm_device *drm, void *data)
 {
 	struct ftt_device *fdev = to_ftt(drm);
 
-	ftt_bundles_release(&fdev->ops);
+	ftt_sched_fini(fdev);
+	ftt_code_release(&fdev->ops);
 	if (fdev->recover_wq)
 		destroy_workqueue(fdev->recover_wq);
 	if (fdev->job_wq)
@@ -74,9 +77,10 @@ static int ftt_device_init(struct ftt_device *fdev, struct ftt_reason *why)
 	mutex_init(&fdev->partitions_lock);
 	INIT_LIST_HEAD(&fdev->partitions);
 	xa_init(&fdev->accounts);
-	ftt_pool_init(&fdev->pool, &fdev->hw.grid);
 	fdev->recover_wq = alloc_workqueue("ftt-recover", WQ_UNBOUND, 0);
 	fdev->job_wq = alloc_workqueue("ftt-jobs", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	ftt_sched_init(fdev);
+	ftt_pool_init(&fdev->pool, &fdev->hw.grid, fdev->job_wq, &fdev->sched.work);
 	if (drmm_add_action_or_reset(&fdev->drm, ftt_device_release, NULL))
 		return -ENOMEM;
 	if (!fdev->recover_wq || !fdev->job_wq)
@@ -104,12 +108,13 @@ int ftt_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	hw = &fdev->hw;
 	pci_set_drvdata(pdev, fdev);
 	err = ftt_device_init(fdev, &why) ?: ftt_chip_probe(hw, pdev, &fdev->reset_work, &why) ?:
-	      ftt_bundles_load(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
+	      ftt_code_load_ops(&fdev->ops, hw, &why) ?: ftt_chip_take_over(hw, &why);
 	if (err) {
 		dev_err(&pdev->dev, "%s\n", why.text);
 		return err;
 	}
-	err = ftt_hwmon_register(fdev) ?: drm_dev_register(&fdev->drm, 0);
+	fdev->dmem = ftt_dmem_register(&fdev->drm, hw->grid.banks.count * hw->grid.banks.bytes);
+	err = PTR_ERR_OR_ZERO(fdev->dmem) ?: ftt_hwmon_register(fdev) ?: drm_dev_register(&fdev->drm, 0);
 	if (err) {
 		ftt_device_end(fdev);
 		return dev_err_probe(&pdev->dev, err, "cannot register the card\n");
@@ -136,13 +141,16 @@ void ftt_remove(struct pci_dev *pdev)
 
 static int __init ftt_init(void)
 {
-	int err = ftt_netlink_init();
+	int err = ftt_params_set_limits() ?: ftt_netlink_init();
 
 	if (err)
-		return err;
+		goto forget_limits;
 	err = pci_register_driver(&ftt_pci_driver);
-	if (err)
-		ftt_netlink_exit();
+	if (!err)
+		return 0;
+	ftt_netlink_exit();
+forget_limits:
+	ftt_limits_exit();
 	return err;
 }
 module_init(ftt_init);
@@ -151,6 +159,7 @@ static void __exit ftt_exit(void)
 {
 	pci_unregister_driver(&ftt_pci_driver);
 	ftt_netlink_exit();
+	ftt_limits_exit();
 }
 module_exit(ftt_exit);
 

@@ -29,11 +29,16 @@
  * - A chip reset destroys the card's memory. A file that held anything then
  *   answers EIO: close it and open the device again. After the card has been
  *   removed, every call answers ENODEV.
+ * - An administrator can limit what a user holds. Past that, memory is refused
+ *   with ENOMEM, and cores or a timeout with EDQUOT. A file that they have
+ *   evicted has lost its handles, and every call answers ECONNABORTED.
  */
 
 /* Limits. A request beyond one is refused with E2BIG, or EMFILE for a file's objects. */
 #define DRM_FTT_MAX_BUFFERS		(1 << 20)	/* per file */
 #define DRM_FTT_MAX_OBJECTS		65535		/* all other handles, per file */
+#define DRM_FTT_MAX_SHARED_GROUPS	256		/* per user and card */
+#define DRM_FTT_MAX_PIECES		65536		/* cut from a shared list's long ops */
 #define DRM_FTT_MAX_ARENA_BLOCKS	(1 << 20)	/* live in one arena */
 #define DRM_FTT_MAX_HOST_BYTES		(8ULL << 30)	/* in one host buffer */
 #define DRM_FTT_MAX_IMAGE_BYTES		(4 << 20)	/* in one ELF file */
@@ -41,6 +46,8 @@
 #define DRM_FTT_MAX_DIM			(1 << 20)	/* m, n, k or any size of a tensor */
 #define DRM_FTT_MAX_MATRICES		65536		/* size[2] * size[3] of a tensor */
 #define DRM_FTT_MAX_SPAN		(1ULL << 32)	/* elements; see struct drm_ftt_tensor */
+#define DRM_FTT_MAX_HEAD		256		/* columns of ATTENTION's q, k and v */
+#define DRM_FTT_MAX_POSITION		(1 << 24)	/* for ANGLES; beyond it the job fails */
 #define DRM_FTT_MAX_PARAMS		16		/* per op */
 #define DRM_FTT_MAX_ARGS		32		/* per processor */
 #define DRM_FTT_MAX_BUFFER_ARGS		24		/* per RUN */
@@ -134,7 +141,7 @@ enum drm_ftt_state {
  * @grid_width: Columns of cores.
  * @grid_height: Rows of cores.
  * @cores: All enabled cores.
- * @free_cores: Those that a new group could have.
+ * @free_cores: Those that are neither exclusive nor quarantined.
  * @quarantined_cores: Those out of service until the next chip reset.
  * @dram_banks: Enabled banks.
  * @resets: Chip resets since the driver bound.
@@ -299,6 +306,18 @@ struct drm_ftt_arena {
 
 /* Wait for cores in turn, interruptibly, instead of failing with EBUSY. */
 #define DRM_FTT_GROUP_WAIT	(1 << 0)
+/*
+ * Hold cores only while there is work, and take turns on them with other shared groups. The group
+ * may move about the card, and keeps its lists and L1 buffers. Its ``l1_bytes`` take as much DRAM for
+ * each core. It runs only built-in ops, and only exclusive groups can make it give EBUSY.
+ */
+#define DRM_FTT_GROUP_SHARED	(1 << 1)
+/*
+ * For a shared group: ``cores`` is the most that is wanted, and may be more than the card has. It
+ * gets the largest such rectangle of cores that are neither exclusive nor quarantined. Without
+ * ``l1_bytes`` it also makes way for later exclusive groups, by running on fewer cores meanwhile.
+ */
+#define DRM_FTT_GROUP_UP_TO	(1 << 2)
 
 /**
  * struct drm_ftt_group_create - Argument of DRM_IOCTL_FTT_GROUP_CREATE.
@@ -310,7 +329,8 @@ struct drm_ftt_arena {
  * @l1_bytes: L1 on each core to set aside for %DRM_FTT_PLACE_L1 buffers.
  * @handle: Out: the group.
  * @x: Out: its first column in the grid.
- * @y: Out: its first row. Cores are numbered from here, row by row.
+ * @y: Out: its first row. Cores are numbered from here, row by row. A shared group prefers that
+ *	place, but runs wherever there is room.
  * @cb_bytes: Out: L1 on each core left for circular buffers.
  * @free_cores: Out, also with EBUSY: cores that are not leased.
  * @status_offset: Out: where mmap() finds the read-only &struct drm_ftt_status.
@@ -336,11 +356,15 @@ struct drm_ftt_group_create {
  * @error: Zero, or the positive errno with which all later jobs have failed. It is
  *	set once the cores have stopped, and @completed is then final.
  * @pad: Zero.
+ * @waiting: One while a shared group has work and others have the cores; else zero.
+ * @cores: How many cores the group runs on, which only %DRM_FTT_GROUP_UP_TO lets change.
  */
 struct drm_ftt_status {
 	__u64 completed;
 	__u32 error;
 	__u32 pad;
+	__u32 waiting;
+	__u32 cores;
 };
 
 /**
@@ -396,10 +420,47 @@ struct drm_ftt_program_create {
  * @DRM_FTT_OP_SCATTER: Tensors ``table``, ``a`` and ``indices``: row i of ``a`` goes to row
  *	``indices[i]`` of ``table``, converted, and its other rows stay. The indices are as for
  *	GATHER. Of rows that have the same index, the last is written.
+ * @DRM_FTT_OP_SUB: Tensors ``out``, ``a`` and ``b``: ``out = a - b``, element by element. In an
+ *	input, a size of 1 stands for any. ``out`` may be exactly ``a`` or ``b``.
+ * @DRM_FTT_OP_DIV: Likewise, ``out = a / b``.
+ * @DRM_FTT_OP_UNARY: Tensors ``out`` and ``a``, as for SUB: ``out = f(a)``. The first parameter is
+ *	f, an &enum drm_ftt_function, and the others are its own.
+ * @DRM_FTT_OP_GATED: Tensors ``out``, ``gate`` and ``up``, as for SUB: ``out = f(gate) * up``, with
+ *	the parameters of UNARY. SiLU makes it SwiGLU, and GELU makes it GeGLU.
+ * @DRM_FTT_OP_LAYER_NORM: Tensors ``out``, ``a``, and optionally ``weight`` and ``bias``: each row of
+ *	``a`` less its mean, over the root of its variance plus epsilon, times the weight, plus the
+ *	bias. Those two have one row, and may have fewer matrices. The parameter is epsilon.
+ * @DRM_FTT_OP_REDUCE: Tensors ``out`` and ``a``: one column, from all of ``a``'s. The parameter is
+ *	an &enum drm_ftt_reduction.
+ * @DRM_FTT_OP_SOFTMAX: Tensors ``out``, ``a``, and optionally ``mask``: the softmax of each row of
+ *	``a * scale + mask``. The mask has one row or all, and may have fewer matrices. The parameter
+ *	is the scale, which is positive.
+ * @DRM_FTT_OP_ANGLES: Tensors ``cos``, ``sin``, ``positions`` and ``frequencies``: what ROPE turns
+ *	by. Row i and column j of the results are the cosine and sine of 2 pi times ``positions[i]``
+ *	times frequency j, each times the parameter, which is positive. The positions are one row of
+ *	i32, each of a magnitude below %DRM_FTT_MAX_POSITION. The frequencies, in turns for each
+ *	position, are two rows of f32 whose sum is used, since one is too coarse for a long context.
+ * @DRM_FTT_OP_ROPE: Tensors ``out``, ``a``, ``cos`` and ``sin``: ``out = a * cos + partner * sin``,
+ *	in as many columns as ``cos`` and ``sin`` have, an even number; any others are copied. Those
+ *	two may have fewer matrices. The parameter, an &enum drm_ftt_pairing, says which element of
+ *	``a`` is the partner. So to rotate a pair, give ANGLES -f for its first and f for its second.
+ * @DRM_FTT_OP_ATTENTION: Tensors ``out``, ``q``, ``k``, ``v``, and optionally ``mask``: for each
+ *	matrix, which is a head, ``softmax(q k' * scale + mask) v``. ``q`` and ``out`` have a row for
+ *	each query, and ``k`` and ``v`` one for each key. The mask has a column for each key, and one
+ *	row or one for each query. ``k``, ``v`` and the mask may have fewer matrices. A query whose
+ *	keys are all masked with minus infinity gives zeros. The parameter is the scale, as for SOFTMAX.
  *
- * ADD, MUL, MATMUL and RMS_NORM have two forms. One has the tensors ``out``, ``a`` and ``b``,
- * and for RMS_NORM epsilon as its parameter. The short form has the fields that are named above:
- * its matrices are %DRM_FTT_LAYOUT_TILES without gaps, in bf16 unless said otherwise.
+ * ADD, MUL, MATMUL and RMS_NORM have two forms. The short form has the fields that are named above:
+ * its matrices are %DRM_FTT_LAYOUT_TILES without gaps, in bf16 unless said otherwise. With tensors:
+ *
+ * - ADD and MUL are like SUB.
+ * - MATMUL has ``out``, ``a``, ``b`` and optionally ``c``: ``out = a b + c``, for each matrix. ``c``
+ *   is one row for all, or has ``out``'s. Each of ``a``, ``b`` and ``c`` may have fewer matrices.
+ * - RMS_NORM is like LAYER_NORM, but leaves the mean in the row.
+ *
+ * A tensor that *may have fewer matrices* has a size in its third and fourth dimensions that divides
+ * ``out``'s, and each of its matrices serves that many consecutive ones. An optional tensor is left
+ * out, or is all zeros. A parameter that is a number is the bits of a float.
  *
  * An index that is negative or past the table's last row fails the job, with a code that
  * DRM_FTT_CODE_INDEX() reads. Any of the op's other rows may have been written by then.
@@ -416,6 +477,70 @@ enum drm_ftt_op_type {
 	DRM_FTT_OP_CONVERT,
 	DRM_FTT_OP_GATHER,
 	DRM_FTT_OP_SCATTER,
+	DRM_FTT_OP_SUB,
+	DRM_FTT_OP_DIV,
+	DRM_FTT_OP_UNARY,
+	DRM_FTT_OP_GATED,
+	DRM_FTT_OP_LAYER_NORM,
+	DRM_FTT_OP_REDUCE,
+	DRM_FTT_OP_SOFTMAX,
+	DRM_FTT_OP_ANGLES,
+	DRM_FTT_OP_ROPE,
+	DRM_FTT_OP_ATTENTION,
+};
+
+/**
+ * enum drm_ftt_function - What UNARY and GATED apply to each element x.
+ * @DRM_FTT_FUNCTION_SCALE: x times the second parameter, plus the third.
+ * @DRM_FTT_FUNCTION_NEG: -x.
+ * @DRM_FTT_FUNCTION_ABS: Its magnitude.
+ * @DRM_FTT_FUNCTION_RELU: x, or zero if x is negative.
+ * @DRM_FTT_FUNCTION_SILU: x times its sigmoid.
+ * @DRM_FTT_FUNCTION_GELU: x times the normal distribution's share below x.
+ * @DRM_FTT_FUNCTION_GELU_TANH: The usual approximation of that by tanh.
+ * @DRM_FTT_FUNCTION_TANH: Its hyperbolic tangent.
+ * @DRM_FTT_FUNCTION_SIGMOID: 1 / (1 + exp(-x)).
+ * @DRM_FTT_FUNCTION_EXP: e to the power of x.
+ * @DRM_FTT_FUNCTION_LOG: Its natural logarithm.
+ * @DRM_FTT_FUNCTION_SQRT: Its square root.
+ * @DRM_FTT_FUNCTION_RSQRT: One over that.
+ */
+enum drm_ftt_function {
+	DRM_FTT_FUNCTION_SCALE,
+	DRM_FTT_FUNCTION_NEG,
+	DRM_FTT_FUNCTION_ABS,
+	DRM_FTT_FUNCTION_RELU,
+	DRM_FTT_FUNCTION_SILU,
+	DRM_FTT_FUNCTION_GELU,
+	DRM_FTT_FUNCTION_GELU_TANH,
+	DRM_FTT_FUNCTION_TANH,
+	DRM_FTT_FUNCTION_SIGMOID,
+	DRM_FTT_FUNCTION_EXP,
+	DRM_FTT_FUNCTION_LOG,
+	DRM_FTT_FUNCTION_SQRT,
+	DRM_FTT_FUNCTION_RSQRT,
+};
+
+/**
+ * enum drm_ftt_reduction - What REDUCE makes of a row.
+ * @DRM_FTT_REDUCE_SUM: Its sum.
+ * @DRM_FTT_REDUCE_MEAN: Its mean.
+ * @DRM_FTT_REDUCE_MAX: Its greatest element, or NaN if it has one.
+ */
+enum drm_ftt_reduction {
+	DRM_FTT_REDUCE_SUM,
+	DRM_FTT_REDUCE_MEAN,
+	DRM_FTT_REDUCE_MAX,
+};
+
+/**
+ * enum drm_ftt_pairing - Which of the n columns that ROPE turns are partners.
+ * @DRM_FTT_PAIR_NEIGHBOURS: 0 and 1, 2 and 3, and so on.
+ * @DRM_FTT_PAIR_HALVES: Each j below n / 2, and j + n / 2.
+ */
+enum drm_ftt_pairing {
+	DRM_FTT_PAIR_NEIGHBOURS,
+	DRM_FTT_PAIR_HALVES,
 };
 
 /**
@@ -427,6 +552,8 @@ enum drm_ftt_op_type {
  * @DRM_FTT_FORMAT_F16: IEEE binary16.
  * @DRM_FTT_FORMAT_I32: A signed integer.
  * @DRM_FTT_FORMAT_I64: A signed integer.
+ * @DRM_FTT_FORMAT_INT4: Integers from -8 to 7, with a scale for each column of a tile. Only for
+ *	MATMUL's weights, as tiles of 576 bytes that are not transposed.
  */
 enum drm_ftt_format {
 	DRM_FTT_FORMAT_BF16,
@@ -436,6 +563,7 @@ enum drm_ftt_format {
 	DRM_FTT_FORMAT_F16,
 	DRM_FTT_FORMAT_I32,
 	DRM_FTT_FORMAT_I64,
+	DRM_FTT_FORMAT_INT4,
 };
 
 /**
@@ -587,6 +715,11 @@ struct drm_ftt_op {
  * offsets, programs and a RUN's arrays are not looked at.
  */
 #define DRM_FTT_LIST_CHECK	(1 << 0)
+/*
+ * Each job of the list writes a __u64 for each op at ``times``: the card's clocks from the end of the
+ * op before it to its own end, on all cores. Fetching commands and programs is left out.
+ */
+#define DRM_FTT_LIST_TIMED	(1 << 1)
 
 /**
  * struct drm_ftt_list_create - Argument of DRM_IOCTL_FTT_LIST_CREATE.
@@ -596,6 +729,7 @@ struct drm_ftt_op {
  * @flags: DRM_FTT_LIST_* bits.
  * @handle: Out: the list.
  * @pad: Zero.
+ * @times: With %DRM_FTT_LIST_TIMED, a place that is aligned to 8 bytes.
  */
 struct drm_ftt_list_create {
 	__u64 error;
@@ -604,6 +738,7 @@ struct drm_ftt_list_create {
 	__u32 flags;
 	__u32 handle;
 	__u32 pad;
+	struct drm_ftt_operand times;
 };
 
 /**
@@ -642,7 +777,8 @@ struct drm_ftt_point {
  * @after: Any &struct drm_ftt_point that must succeed first. If one fails, this
  *	group fails with ECANCELED.
  * @flags: DRM_FTT_SUBMIT_* bits.
- * @timeout_ms: From when the job starts; zero for the job_timeout_ms parameter.
+ * @timeout_ms: From when the job starts; zero for the job_timeout_ms parameter. That and
+ *	UINT32_MAX are cut to the user's limit; any other timeout past it is refused.
  * @user_data: Returned in the event.
  * @seqno: Out: the job's sequence number. They rise, not always by one.
  *
@@ -692,6 +828,8 @@ struct drm_ftt_event {
  * @DRM_FTT_CAUSE_RESET: EIO: the chip needed a reset, which may have failed.
  * @DRM_FTT_CAUSE_REMOVED: ENODEV: the card is gone.
  * @DRM_FTT_CAUSE_TRAP: EREMOTEIO: a kernel trapped or failed an assertion.
+ * @DRM_FTT_CAUSE_EVICTED: ECONNABORTED: an administrator evicted the file.
+ * @DRM_FTT_CAUSE_NO_CORES: ENOSPC: since cores were quarantined, a shared group fits nowhere.
  */
 enum drm_ftt_cause {
 	DRM_FTT_CAUSE_NONE,
@@ -703,6 +841,8 @@ enum drm_ftt_cause {
 	DRM_FTT_CAUSE_RESET,
 	DRM_FTT_CAUSE_REMOVED,
 	DRM_FTT_CAUSE_TRAP,
+	DRM_FTT_CAUSE_EVICTED,
+	DRM_FTT_CAUSE_NO_CORES,
 };
 
 /*

@@ -12,7 +12,8 @@
  * enum drm_ftt_dump_state - What a processor was doing.
  * @DRM_FTT_DUMP_IDLE: It was in the firmware, between kernels.
  * @DRM_FTT_DUMP_RUNNING: It was in a kernel, and ignored the request to stop.
- * @DRM_FTT_DUMP_STOPPED: It was in a kernel, and stopped when asked.
+ * @DRM_FTT_DUMP_STOPPED: It was in a kernel, and stopped when asked, at the address ``code`` if that
+ *	is not zero.
  * @DRM_FTT_DUMP_FAILED: Its kernel returned ``code``.
  * @DRM_FTT_DUMP_OVERFLOW: Its kernel overflowed the stack.
  * @DRM_FTT_DUMP_DRAINING: Its kernel had ended, but the coprocessor or the NoC had not.
@@ -53,7 +54,7 @@ enum drm_ftt_dump_wait {
 /**
  * struct drm_ftt_dump_processor - One processor. The card wrote these words: any value can occur.
  * @state: An &enum drm_ftt_dump_state.
- * @code: What its kernel returned, or where it trapped.
+ * @code: What its kernel returned, or where it trapped or stopped.
  * @wait: An &enum drm_ftt_dump_wait.
  * @detail: As @wait says.
  */
@@ -71,6 +72,7 @@ struct drm_ftt_dump_processor {
  * @op: The index in the list of the last op that it began, or 0xffffffff.
  * @op_type: That op's enum drm_ftt_op_type.
  * @processors: In the order of enum drm_ftt_processor.
+ * @pc: About where each was before it was asked to stop, as the chip says; or zero.
  */
 struct drm_ftt_dump_core {
 	__le32 x;
@@ -78,6 +80,7 @@ struct drm_ftt_dump_core {
 	__le32 op;
 	__le32 op_type;
 	struct drm_ftt_dump_processor processors[5];
+	__le32 pc[5];
 };
 
 /**

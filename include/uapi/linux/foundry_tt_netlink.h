@@ -20,6 +20,8 @@
  *   reset.
  * @FOUNDRY_TT_EVENT_RESET: The chip was reset or, if there is an error, could
  *   not be.
+ * @FOUNDRY_TT_EVENT_EVICTION: An administrator ended a client's work and
+ *   closed its handles.
  */
 enum foundry_tt_event {
 	FOUNDRY_TT_EVENT_CARD_ADDED = 1,
@@ -28,6 +30,7 @@ enum foundry_tt_event {
 	FOUNDRY_TT_EVENT_FAILURE,
 	FOUNDRY_TT_EVENT_QUARANTINE,
 	FOUNDRY_TT_EVENT_RESET,
+	FOUNDRY_TT_EVENT_EVICTION,
 };
 
 /**
@@ -41,8 +44,9 @@ enum foundry_tt_event {
  * @FOUNDRY_TT_CAUSE_REMOVED: The driver left the card.
  * @FOUNDRY_TT_CAUSE_NO_BOOT: The core does not boot.
  * @FOUNDRY_TT_CAUSE_MISCOMPUTES: The core failed its health check.
- * @FOUNDRY_TT_CAUSE_REQUESTED: A process or the PCI core asked for the reset.
+ * @FOUNDRY_TT_CAUSE_REQUESTED: A process or the PCI core asked for it.
  * @FOUNDRY_TT_CAUSE_UNRESPONSIVE: The chip had stopped answering.
+ * @FOUNDRY_TT_CAUSE_NO_CORES: Quarantine left a shared group no room.
  */
 enum foundry_tt_cause {
 	FOUNDRY_TT_CAUSE_TIMEOUT = 1,
@@ -55,6 +59,7 @@ enum foundry_tt_cause {
 	FOUNDRY_TT_CAUSE_MISCOMPUTES,
 	FOUNDRY_TT_CAUSE_REQUESTED,
 	FOUNDRY_TT_CAUSE_UNRESPONSIVE,
+	FOUNDRY_TT_CAUSE_NO_CORES,
 };
 
 /**
@@ -72,6 +77,32 @@ enum foundry_tt_state {
 	FOUNDRY_TT_STATE_RESETTING,
 	FOUNDRY_TT_STATE_ARC_SILENT,
 	FOUNDRY_TT_STATE_OUT_OF_SERVICE,
+};
+
+/**
+ * enum foundry_tt_resource
+ * @FOUNDRY_TT_RESOURCE_CORES: Cores in exclusive groups, or waited for.
+ * @FOUNDRY_TT_RESOURCE_DRAM: Bytes of the cards' DRAM.
+ * @FOUNDRY_TT_RESOURCE_HOST: Bytes of host memory, the driver's records
+ *   included.
+ * @FOUNDRY_TT_RESOURCE_TIMEOUT: The longest timeout of a job, in milliseconds;
+ *   at least 1.
+ */
+enum foundry_tt_resource {
+	FOUNDRY_TT_RESOURCE_CORES,
+	FOUNDRY_TT_RESOURCE_DRAM,
+	FOUNDRY_TT_RESOURCE_HOST,
+	FOUNDRY_TT_RESOURCE_TIMEOUT,
+};
+
+enum {
+	FOUNDRY_TT_A_LIMIT_RESOURCE = 1,
+	FOUNDRY_TT_A_LIMIT_VALUE,
+	FOUNDRY_TT_A_LIMIT_INHERITED,
+	FOUNDRY_TT_A_LIMIT_USED,
+
+	__FOUNDRY_TT_A_LIMIT_MAX,
+	FOUNDRY_TT_A_LIMIT_MAX = (__FOUNDRY_TT_A_LIMIT_MAX - 1)
 };
 
 enum {
@@ -110,6 +141,13 @@ enum {
 	FOUNDRY_TT_A_Y,
 	FOUNDRY_TT_A_MESSAGE,
 	FOUNDRY_TT_A_STATE,
+	FOUNDRY_TT_A_LIMIT,
+	FOUNDRY_TT_A_EVICTED,
+	FOUNDRY_TT_A_SHARED_CORES,
+	FOUNDRY_TT_A_SHARED_GROUPS,
+	FOUNDRY_TT_A_WAITING_GROUPS,
+	FOUNDRY_TT_A_WAITING_CORES,
+	FOUNDRY_TT_A_WAIT_NS,
 
 	__FOUNDRY_TT_A_MAX,
 	FOUNDRY_TT_A_MAX = (__FOUNDRY_TT_A_MAX - 1)
@@ -120,6 +158,9 @@ enum {
 	FOUNDRY_TT_CMD_CLIENT_GET,
 	FOUNDRY_TT_CMD_IDENTIFY,
 	FOUNDRY_TT_CMD_EVENT_NTF,
+	FOUNDRY_TT_CMD_LIMIT_GET,
+	FOUNDRY_TT_CMD_LIMIT_SET,
+	FOUNDRY_TT_CMD_EVICT,
 
 	__FOUNDRY_TT_CMD_MAX,
 	FOUNDRY_TT_CMD_MAX = (__FOUNDRY_TT_CMD_MAX - 1)

@@ -27,7 +27,7 @@ ftt_inline void ftt_block_begin(void)
 	ftt_fence();
 	if (FTT_PROCESSOR == FTT_TRISC0) {
 		if (ftt_core->stop)
-			ftt_abort(FTT_STATE_STOPPED, 0);
+			ftt_stop_here();
 	} else if (first->blocks == begun) {
 		ftt_self->wait = FTT_WAIT_PROCESSOR | FTT_TRISC0 << FTT_WAIT_DETAIL_SHIFT;
 		while (first->blocks == begun &&
@@ -35,7 +35,7 @@ ftt_inline void ftt_block_begin(void)
 			ftt_fence();
 		ftt_fence();
 		if (first->blocks == begun)
-			ftt_abort(FTT_STATE_STOPPED, 0);
+			ftt_stop_here();
 		ftt_self->wait = FTT_WAIT_NONE;
 	}
 	ftt_self->blocks = begun + 1;
@@ -52,6 +52,13 @@ ftt_inline u32 ftt_tile_address(u32 address)
  * @format_a: An enum ftt_tile_format for SrcA. SrcB is bf16.
  */
 void ftt_unpack_init(u32 format_a);
+
+/**
+ * ftt_unpack_format() - Give a source another format, until ftt_unpack_init().
+ * @source: TT_SRC_A or TT_SRC_B.
+ * @format: FTT_TILE_BF16, FTT_TILE_BFP8 or FTT_TILE_BFP4.
+ */
+void ftt_unpack_format(u32 source, u32 format);
 
 /**
  * ftt_unpack_transpose() - Choose whether SrcA's faces are transposed from now on.
@@ -138,6 +145,7 @@ ftt_inline void ftt_dst_commit(struct ftt_dst *dst)
  * @FTT_MATH_MATMUL: Adds the matrix product SrcB x SrcA. It keeps SrcA for the next one,
  *	until ftt_release_a().
  * @FTT_MATH_MATMUL_BFP4: The same in half the time, when SrcA is Bfp4_b.
+ * @FTT_MATH_MATMUL_SHORT_B: Likewise, when SrcB has seven significant bits at most, as block float.
  */
 enum ftt_math_op {
 	FTT_MATH_ADD,
@@ -145,6 +153,7 @@ enum ftt_math_op {
 	FTT_MATH_MUL_ROW,
 	FTT_MATH_MATMUL,
 	FTT_MATH_MATMUL_BFP4,
+	FTT_MATH_MATMUL_SHORT_B,
 };
 
 /**
@@ -168,9 +177,21 @@ ftt_inline void ftt_math(void)
  * @thin: Compute only the first eight rows of each tile.
  *
  * Return: What to push after each ftt_math(). Add TT_RELEASING() to give back sources with it,
- * which saves a clock.
+ * which saves a clock. After FTT_MATH_MATMUL_SHORT_B, TT_SETRWC() must follow it.
  */
 u32 ftt_math_select_split(enum ftt_math_op math, bool thin);
+
+/**
+ * ftt_math_swap_faces() - Have products take SrcA's second and third faces for each other.
+ * @thin: As given to ftt_math_select(), which undoes this.
+ *
+ * With ftt_unpack_transpose(), they then multiply by the transpose of the tile that is stored.
+ */
+ftt_inline void ftt_math_swap_faces(bool thin)
+{
+	tt_push(TT_SETC16(TT_THREAD_SRC_MODE(thin ? 0 : 2), TT_STEP(32, thin ? 0 : 24)));
+	tt_push(TT_SETC16(TT_THREAD_SRC_MODE(thin ? 1 : 3), TT_STEP(48, thin ? 16 : 40)));
+}
 
 /**
  * ftt_throttle() - Rest the matrix unit, while the card's firmware asks for less power.

@@ -60,6 +60,18 @@ ftt_inline u32 ftt_core_coord(u32 index)
 	return ftt_core_at(index % ftt_group->width, index / ftt_group->width);
 }
 
+/**
+ * ftt_clock() - Read this core's counter of clocks.
+ *
+ * Return: The count. Only differences mean anything.
+ */
+ftt_inline u64 ftt_clock(void)
+{
+	u32 low = ftt_word(FTT_CLOCK_LOW);
+
+	return (u64)ftt_word(FTT_CLOCK_HIGH) << 32 | low;
+}
+
 ftt_inline u32 ftt_min(u32 a, u32 b)
 {
 	return a < b ? a : b;
@@ -111,13 +123,22 @@ ftt_inline _Noreturn void ftt_fail(u32 code)
 	ftt_abort(FTT_STATE_FAILED, code);
 }
 
+/* Ends a kernel that was asked to stop, and tells a crash dump where it was. */
+ftt_inline _Noreturn void ftt_stop_here(void)
+{
+	u32 address;
+
+	asm volatile("auipc %0, 0" : "=r"(address));
+	ftt_abort(FTT_STATE_STOPPED, address);
+}
+
 /* Ends the kernel if it must stop, unless it has a block of coprocessor work to finish. */
 ftt_inline bool ftt_gives_up(void)
 {
 	if (!ftt_core->stop)
 		return false;
 	if (!ftt_self->blocks)
-		ftt_abort(FTT_STATE_STOPPED, 0);
+		ftt_stop_here();
 	return true;
 }
 

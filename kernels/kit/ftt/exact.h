@@ -45,9 +45,16 @@ struct ftt_exact {
  * ftt_exact_open() - Set up any of the three TRISCs, in place of its ``ftt_*_init()``.
  * @exact: Its state.
  * @format: An enum ftt_tile_format for the results.
- * @rows: How many rows of each tile matter.
+ * @rows: How many rows of each tile matter. With eight or fewer, the rest may not be packed.
  */
 void ftt_exact_open(struct ftt_exact *exact, u32 format, u32 rows);
+
+/**
+ * ftt_exact_expect() - Set TRISC0 up for its next tile early, which ftt_exact_load() would do late.
+ * @exact: The state.
+ * @format: That tile's enum ftt_tile_format.
+ */
+void ftt_exact_expect(struct ftt_exact *exact, u32 format);
 
 /**
  * ftt_exact_load() - Bring a tile into Dst; for TRISC0 and TRISC1 alike.
@@ -59,6 +66,20 @@ void ftt_exact_open(struct ftt_exact *exact, u32 format, u32 rows);
  * Overwrites vector registers 0 to 2.
  */
 void ftt_exact_load(struct ftt_exact *exact, u32 format, u32 address, u32 tile);
+
+/**
+ * ftt_exact_spread_row() - Copy a tile's first row to the others. Overwrites every register.
+ * @exact: TRISC1's state.
+ * @tile: The tile of Dst.
+ */
+void ftt_exact_spread_row(const struct ftt_exact *exact, u32 tile);
+
+/**
+ * ftt_exact_spread_column() - Copy its first column to the others. Overwrites registers 0 and 1.
+ * @exact: TRISC1's state.
+ * @tile: The tile of Dst.
+ */
+void ftt_exact_spread_column(const struct ftt_exact *exact, u32 tile);
 
 /**
  * ftt_exact_store() - Round register 0 and store it for packing. Overwrites registers 0 to 3.

@@ -16,7 +16,10 @@
  * struct ftt_tiles - A buffer of tiles, with its banks' tables at hand in private RAM.
  * @buffer: The buffer.
  * @tile_bytes: The size of a tile.
+ * @page_bytes: From a tile to the next in L1: the same, unless changed for thin tiles.
  * @thin_bytes: What is moved of each of its two upper faces, or zero for all of it.
+ * @spans: Set it to let a read of thin tiles bring the first face's other rows too, which costs
+ *	DRAM less than a second request.
  * @start: Its first tile's place in the stripes, in units of 64 bytes.
  * @banks: Stripes in a row of them; zero for a host buffer.
  * @reciprocal: 2^32 / @banks, rounded up.
@@ -27,7 +30,9 @@
 struct ftt_tiles {
 	const struct ftt_buffer *buffer;
 	u32 tile_bytes;
+	u32 page_bytes;
 	u32 thin_bytes;
+	bool spans;
 	u32 start;
 	u32 banks;
 	u32 reciprocal;
@@ -42,8 +47,8 @@ struct ftt_tiles {
  * ftt_tiles_open() - Prepare to move a buffer's tiles.
  * @tiles: The state.
  * @buffer: The buffer, aligned as a matrix must be.
- * @tile_bytes: The size of a tile: a multiple of 64, at most 2048.
- * @rows: Zero to move whole tiles; or, in bf16, how many of the first 16 rows.
+ * @tile_bytes: The size of a tile: a multiple of 64, at most 4096.
+ * @rows: Zero to move whole tiles; or, with elements of 16 or 32 bits, how many of the first 16.
  */
 void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u32 tile_bytes,
 		    u32 rows);
@@ -59,5 +64,15 @@ void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u3
  */
 void ftt_tiles_move(const struct ftt_tiles *tiles, u32 control, const u32 *numbers, u32 count,
 		    u32 l1, u32 id);
+
+/**
+ * ftt_tiles_read_run() - Start reading whole tiles that follow one another, a stripe at a time.
+ * @tiles: The buffer.
+ * @first: The first tile.
+ * @count: How many; 1 to FTT_TILES_AT_ONCE.
+ * @l1: As for ftt_tiles_move().
+ * @id: Likewise.
+ */
+void ftt_tiles_read_run(const struct ftt_tiles *tiles, u32 first, u32 count, u32 l1, u32 id);
 
 #endif

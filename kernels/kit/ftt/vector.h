@@ -1,314 +1,333 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Arithmetic in fp32 on the vector unit, for TRISC1. A register holds eight columns of four
- * rows. Register numbers must be constants. Registers 0 to 3 are the functions' workspace,
- * as each says, and 4 to 7 are always yours.
+ * Functions in fp32 on the vector unit, for TRISC1. Each replaces register 0 with its result, and
+ * may overwrite registers 1 to 3; 4 to 7 are always yours. Each takes any input, gives infinity
+ * and NaN where C would, and takes what is below 2^-126 for zero. Call none inside a condition.
  */
 #ifndef FTT_VECTOR_H
 #define FTT_VECTOR_H
 
-#include <ftt/compute.h>
-
-#define FTT_VECTOR_COLUMNS	8
-/* How many registers it takes to hold four whole rows of a tile. */
-#define FTT_VECTOR_QUARTERS	4
+#include <ftt/lanes.h>
 
 #define FTT_LOG2_E		1.44269504f
+#define FTT_LN_2		0.693147180559945309
 
-#define FTT_FRACTION_BITS	23
-#define FTT_BIAS		127
+/**
+ * enum ftt_precision - How exact a function is. It must be given as a constant.
+ * @FTT_FINE: A relative error below 1e-6.
+ * @FTT_COARSE: Below 4e-4, which is enough for bf16, in fewer instructions.
+ */
+enum ftt_precision { FTT_FINE, FTT_COARSE };
 
-ftt_inline u32 ftt_float_bits(float value)
+/* A constant, cut to what one instruction can load. */
+ftt_inline float ftt_float_cut(float value)
 {
-	u32 bits;
+	u32 bits = ftt_float_bits(value) >> FTT_FP16_DROPPED_BITS << FTT_FP16_DROPPED_BITS;
 
-	__builtin_memcpy(&bits, &value, sizeof(bits));
-	return bits;
+	__builtin_memcpy(&value, &bits, sizeof(bits));
+	return value;
 }
 
 /**
- * ftt_vector_place() - Find part of a tile in Dst, for ftt_vector_load() and ftt_vector_store().
- * @tile: Counted from the one that ftt_dst_select() chose.
- * @row: The first of four rows; a multiple of four.
- * @quarter: 0 and 1 are the even and the odd columns below 16, and 2 and 3 those from 16.
- *
- * Return: The place.
+ * ftt_vector_power() - Compute 2 ^ (x * rate - down). An x of zero gives an exact result.
+ * @rate: A constant: 1 for powers of two, or 1 / FTT_LN_2 for those of e. Give it as a double.
+ * @down: A small constant, to bring into range a result that would overflow.
+ * @precision: How exact.
  */
-ftt_inline u32 ftt_vector_place(u32 tile, u32 row, u32 quarter)
+ftt_inline void ftt_vector_power(double rate, int down, enum ftt_precision precision)
 {
-	u32 face = row / TT_FACE_ROWS * 2 + quarter / 2;
+	enum { X, WHOLE, SERIES, TERM };
+	/* A fine power scales its constants, since scaling x would round it. */
+	const double k = precision == FTT_FINE ? __builtin_fabs(rate) : 1;
+	const float octave = ftt_float_cut(1 / k), bias = FTT_BIAS - down;
 
-	return tile * TT_TILE_ROWS + face * TT_FACE_ROWS + row % TT_FACE_ROWS + quarter % 2 * 2;
-}
+	/* A product's NaN is positive, so it survives the lower limit. */
+	ftt_vector_constant(TERM, rate / k);
+	tt_issue(TT_SFPMUL(X, X, TERM));
+	ftt_vector_constant(TERM, ftt_float_cut((0.5f - bias) / k));
+	tt_issue(TT_SFPSWAP(TERM, X));
 
-/**
- * ftt_vector_load() - Load a register from Dst.
- * @reg: The register.
- * @place: Rows that the matrix unit has written, and TT_STALLWAIT(TT_MATRIX) has waited for.
- */
-ftt_inline void ftt_vector_load(u32 reg, u32 place)
-{
-	tt_push(TT_SFPLOAD(reg, place));
-}
-
-/**
- * ftt_vector_store() - Store a register to Dst.
- * @reg: The register.
- * @place: As for ftt_vector_load().
- */
-ftt_inline void ftt_vector_store(u32 reg, u32 place)
-{
-	tt_push(TT_SFPSTORE(reg, place));
-}
-
-/**
- * ftt_vector_constant() - Set every lane of a register to a number.
- * @reg: The register.
- * @value: A constant.
- */
-ftt_inline void ftt_vector_constant(u32 reg, float value)
-{
-	u32 bits = ftt_float_bits(value);
-
-	tt_issue(TT_SFPLOADI_HIGH(reg, bits >> 16));
-	if (bits & UINT16_MAX)
-		tt_issue(TT_SFPLOADI_LOW(reg, bits & UINT16_MAX));
-}
-
-/* What follows an instruction that takes two clocks may miss its result without a pause. */
-ftt_inline void ftt_vector_slow(u32 instruction)
-{
-	tt_issue(instruction);
-	tt_issue(TT_SFPNOP);
-}
-
-/**
- * ftt_vector_mad() - Compute d = a * b + c. Any input may also be TT_ZERO or TT_ONE.
- * @d: The result.
- * @a: One factor.
- * @b: The other.
- * @c: The addend.
- */
-ftt_inline void ftt_vector_mad(u32 d, u32 a, u32 b, u32 c)
-{
-	ftt_vector_slow(TT_SFPMAD(d, a, b, c));
-}
-
-/**
- * ftt_vector_mad_minus() - Compute d = c - a * b.
- * @d: The result.
- * @a: One factor.
- * @b: The other.
- * @c: What the product is taken from.
- */
-ftt_inline void ftt_vector_mad_minus(u32 d, u32 a, u32 b, u32 c)
-{
-	ftt_vector_slow(TT_SFPMAD_MINUS(d, a, b, c));
-}
-
-/**
- * ftt_vector_add() - Compute d = a + b.
- * @d: The result.
- * @a: One term.
- * @b: The other.
- */
-ftt_inline void ftt_vector_add(u32 d, u32 a, u32 b)
-{
-	ftt_vector_mad(d, a, TT_ONE, b);
-}
-
-/**
- * ftt_vector_mul() - Compute d = a * b.
- * @d: The result.
- * @a: One factor.
- * @b: The other.
- */
-ftt_inline void ftt_vector_mul(u32 d, u32 a, u32 b)
-{
-	ftt_vector_slow(TT_SFPMUL(d, a, b));
-}
-
-/**
- * ftt_vector_abs() - Compute d = ``|a|``.
- * @d: The result.
- * @a: The input.
- */
-ftt_inline void ftt_vector_abs(u32 d, u32 a)
-{
-	tt_issue(TT_SFPSETSGN(d, a, 0));
-}
-
-/**
- * ftt_vector_if_less() - Work only on the lanes where a < b, until ftt_vector_end_if().
- * @a: Any register.
- * @b: 0 to 7.
- *
- * Minus zero is less than zero, and NaN lies beyond the infinity of its sign. A further
- * condition narrows the lanes again.
- */
-ftt_inline void ftt_vector_if_less(u32 a, u32 b)
-{
-	tt_issue(TT_SFPGT(b, a));
-}
-
-/**
- * ftt_vector_if_zero() - Work only on the lanes that hold +0, until ftt_vector_end_if().
- * @reg: The register.
- */
-ftt_inline void ftt_vector_if_zero(u32 reg)
-{
-	tt_issue(TT_SFPSETCC_ZERO(reg));
-}
-
-/**
- * ftt_vector_else() - Work on all the other lanes instead.
- */
-ftt_inline void ftt_vector_else(void)
-{
-	tt_issue(TT_SFPCOMPC);
-}
-
-/**
- * ftt_vector_end_if() - End every condition, and work on all lanes again.
- */
-ftt_inline void ftt_vector_end_if(void)
-{
-	tt_issue(TT_SFPENCC_ON);
-}
-
-/**
- * ftt_vector_sort() - Order two registers, lane by lane.
- * @min: Receives the lesser.
- * @max: Receives the greater.
- */
-ftt_inline void ftt_vector_sort(u32 min, u32 max)
-{
-	ftt_vector_slow(TT_SFPSWAP(min, max));
-}
-
-/**
- * ftt_vector_row_sum() - Give each lane the sum of its row. Overwrites register 1.
- * @reg: Any other register.
- */
-ftt_inline void ftt_vector_row_sum(u32 reg)
-{
-	tt_issue(TT_SFPMOV(1, reg));
-	for (u32 i = 1; i < FTT_VECTOR_COLUMNS; i++) {
-		ftt_vector_slow(TT_SFPROTATE(1, 1));
-		ftt_vector_mad(reg, 1, TT_ONE, reg);
+	/* The whole part is the result's exponent, whose limits stand for zero and infinity. */
+	ftt_vector_constant(WHOLE, bias - 0.5f);
+	if (k != 1)
+		ftt_vector_constant(TERM, k);
+	tt_issue(TT_SFPMAD(WHOLE, X, k != 1 ? TERM : TT_ONE, WHOLE));
+	tt_issue(TT_SFPROUND_U8(WHOLE, WHOLE));
+	tt_issue(TT_SFPCAST(SERIES, WHOLE));
+	tt_issue(TT_SFPADDI(SERIES, FTT_BF16(-bias)));
+	tt_issue(TT_SFPSHFT(WHOLE, FTT_FRACTION_BITS));
+	if (k != 1) {
+		ftt_vector_constant(TERM, octave);
+		tt_issue(TT_SFPMAD_MINUS(X, SERIES, TERM, X));
+		ftt_vector_constant(TERM, 1 / k - octave);
 	}
-}
+	tt_issue(TT_SFPMAD_MINUS(X, SERIES, k != 1 ? TERM : TT_ONE, X));
 
-/**
- * ftt_vector_row_max() - Give each lane the greatest of its row. Overwrites register 1.
- * @reg: Any other register.
- */
-ftt_inline void ftt_vector_row_max(u32 reg)
-{
-	for (u32 i = 1; i < FTT_VECTOR_COLUMNS; i++) {
-		ftt_vector_slow(TT_SFPROTATE(1, reg));
-		ftt_vector_sort(1, reg);
+	/* Every polynomial in this file has the least greatest relative error for its degree. */
+	if (precision == FTT_FINE) {
+		ftt_vector_constant(SERIES, 0.00186695252 * k * k * k * k * k);
+		ftt_vector_horner(SERIES, X, 0.00901748054 * k * k * k * k, TERM);
+		ftt_vector_horner(SERIES, X, 0.0557995141 * k * k * k, TERM);
+		ftt_vector_horner(SERIES, X, 0.240164593 * k * k, TERM);
+		ftt_vector_horner(SERIES, X, 0.693151295 * k, TERM);
+	} else {
+		ftt_vector_constant(SERIES, 0.07781982421875f);
+		ftt_vector_horner(SERIES, X, 0.226806640625f, TERM);
+		ftt_vector_horner(SERIES, X, 0.6953125f, TERM);
 	}
+	tt_issue(TT_SFPMAD(SERIES, SERIES, X, TT_ONE));
+	ftt_vector_mul(X, SERIES, WHOLE);
 }
 
 /**
- * ftt_vector_exp2() - Raise two to the power of register 0. Overwrites registers 1 to 3.
- *
- * The relative error is below 4e-6. Powers from -127 down give zero, and those above 126
- * count as 126.
+ * ftt_vector_exp() - Compute e ^ x.
+ */
+static inline void ftt_vector_exp(void)
+{
+	ftt_vector_power(1 / FTT_LN_2, 0, FTT_FINE);
+}
+
+/**
+ * ftt_vector_exp2() - Compute 2 ^ x, where an x above 126 counts as 126. NaN may too.
  */
 static inline void ftt_vector_exp2(void)
 {
-	enum { X, WHOLE, SERIES, TERM };
-	enum { BIAS = FTT_BIAS, FRACTION_BITS = FTT_FRACTION_BITS };
-	const float ln2 = 1 / FTT_LOG2_E;
+	enum { X, LIMIT };
 
-	ftt_vector_constant(TERM, -BIAS);
-	ftt_vector_sort(TERM, X);
-	ftt_vector_constant(TERM, BIAS - 1);
-	ftt_vector_sort(X, TERM);
-
-	/* A sum this large has no fraction, so its low bits are the power's biased exponent. */
-	ftt_vector_constant(TERM, (3 << (FRACTION_BITS - 1)) + BIAS);
-	ftt_vector_mad(WHOLE, X, TT_ONE, TERM);
-	ftt_vector_mad_minus(TERM, WHOLE, TT_ONE, TERM);
-	ftt_vector_mad(X, X, TT_ONE, TERM);
-	tt_issue(TT_SFPSHFT(WHOLE, FRACTION_BITS));
-
-	/* Taylor's series for what is left, which is within a half of zero. */
-	ftt_vector_constant(SERIES, ln2 * ln2 * ln2 * ln2 * ln2 / 120);
-	ftt_vector_constant(TERM, ln2 * ln2 * ln2 * ln2 / 24);
-	ftt_vector_mad(SERIES, SERIES, X, TERM);
-	ftt_vector_constant(TERM, ln2 * ln2 * ln2 / 6);
-	ftt_vector_mad(SERIES, SERIES, X, TERM);
-	ftt_vector_constant(TERM, ln2 * ln2 / 2);
-	ftt_vector_mad(SERIES, SERIES, X, TERM);
-	ftt_vector_constant(TERM, ln2);
-	ftt_vector_mad(SERIES, SERIES, X, TERM);
-	ftt_vector_mad(SERIES, SERIES, X, TT_ONE);
-	ftt_vector_mad(X, SERIES, WHOLE, TT_ZERO);
+	ftt_vector_constant(LIMIT, FTT_BIAS - 1);
+	tt_issue(TT_SFPSWAP(X, LIMIT));
+	ftt_vector_power(1, 0, FTT_FINE);
 }
 
 /* Subtracting a float's bits from these gives its reciprocal to within an eighth. */
 #define FTT_RECIPROCAL_GUESS	0x7ef311c7
 
 /**
- * ftt_vector_reciprocal() - Invert register 0. Overwrites registers 1 and 2.
- *
- * It must be positive and at most 2^126. Above 2^125 the result may be zero.
+ * ftt_vector_invert() - Compute 1 / x, but zero for NaN. Overwrites only registers 1 and 2.
+ * @precision: How exact. From 2^126, x gives zero.
+ */
+ftt_inline void ftt_vector_invert(enum ftt_precision precision)
+{
+	enum { Y, GUESS, ERROR };
+
+	tt_issue(TT_SFPARECIP(GUESS, Y));
+	ftt_vector_mad_minus(ERROR, Y, GUESS, TT_ONE);
+	/* For zero and infinity the guess is right, and its error is NaN. */
+	tt_issue(TT_SFPSWAP(ERROR, TT_ONE));
+	/* Newton's steps multiply, since a correction to be added could underflow. */
+	tt_issue(TT_SFPMAD(Y, ERROR, TT_ONE, TT_ONE));
+	if (precision == FTT_FINE) {
+		tt_issue(TT_SFPMAD(ERROR, ERROR, ERROR, TT_ONE));
+		tt_issue(TT_SFPMUL(Y, Y, GUESS));
+	}
+	ftt_vector_mul(Y, Y, precision == FTT_FINE ? ERROR : GUESS);
+}
+
+/**
+ * ftt_vector_reciprocal() - Compute 1 / x. Overwrites only registers 1 and 2.
  */
 static inline void ftt_vector_reciprocal(void)
 {
-	enum { Y, X, ERROR, NEWTON_STEPS = 3 };
+	enum { X, SIZE, LIMIT };
 
-	tt_issue(TT_SFPMOV(X, Y));
-	ftt_vector_set(ERROR, FTT_RECIPROCAL_GUESS);
-	tt_issue(TT_SFPISUB(Y, ERROR));
-	for (u32 i = 0; i < NEWTON_STEPS; i++) {
-		ftt_vector_mad_minus(ERROR, X, Y, TT_ONE);
-		ftt_vector_mad(Y, Y, ERROR, Y);
-	}
+	ftt_vector_abs(SIZE, X);
+	ftt_vector_constant(LIMIT, __builtin_inff());
+	tt_issue(TT_SFPLE(SIZE, LIMIT));
+	ftt_vector_invert(FTT_FINE);
+	ftt_vector_end_if();
 }
 
 /* Subtracting half a float's bits from these gives the reciprocal of its root to within 4%. */
 #define FTT_RSQRT_GUESS		0x5f3759df
 
+ftt_inline void ftt_vector_root(bool inverse)
+{
+	enum { Y, X, ERROR, T };
+
+	tt_issue(TT_SFPMUL(X, Y, TT_ONE));
+	ftt_vector_bits(T, FTT_RSQRT_GUESS);
+	tt_issue(TT_SFPSHFT_FROM(Y, X, -1));
+	tt_issue(TT_SFPISUB(Y, T));
+
+	/* One step of the third order, and one of Newton's. */
+	tt_issue(TT_SFPMUL(ERROR, X, Y));
+	ftt_vector_constant(T, 0.375f);
+	tt_issue(TT_SFPMAD_MINUS(ERROR, ERROR, Y, TT_ONE));
+	tt_issue(TT_SFPMUL(T, T, ERROR));
+	tt_issue(TT_SFPMUL(ERROR, ERROR, Y));
+	tt_issue(TT_SFPADDI(T, FTT_BF16(0.5f)));
+	tt_issue(TT_SFPMAD(Y, ERROR, T, Y));
+	tt_issue(TT_SFPMUL(T, X, Y));
+	tt_issue(TT_SFPMAD_MINUS(ERROR, T, Y, TT_ONE));
+	tt_issue(TT_SFPMULI(ERROR, FTT_BF16(0.5f)));
+	tt_issue(TT_SFPMAD(Y, inverse ? Y : T, ERROR, inverse ? Y : T));
+
+	/* Zero, infinity and NaN are their own doubles. Infinity's bits less theirs invert them. */
+	tt_issue(TT_SFPMAD(ERROR, X, TT_ONE, X));
+	ftt_vector_constant(T, __builtin_inff());
+	tt_issue(TT_SFPXOR(ERROR, X));
+	ftt_vector_if_zero(ERROR);
+	ftt_vector_move(Y, X);
+	if (inverse)
+		tt_issue(TT_SFPISUB(Y, T));
+	ftt_vector_end_if();
+	ftt_vector_constant(T, -0.0f);
+	ftt_vector_if_less(X, T);
+	ftt_vector_constant(Y, __builtin_nanf(""));
+	ftt_vector_end_if();
+}
+
 /**
- * ftt_vector_rsqrt() - Take one over the square root of register 0. Overwrites registers 1 to 3.
- *
- * The relative error is below 2e-7. Zero gives infinity, infinity zero, and a negative number NaN.
+ * ftt_vector_sqrt() - Compute the square root of x.
+ */
+static inline void ftt_vector_sqrt(void)
+{
+	ftt_vector_root(false);
+}
+
+/**
+ * ftt_vector_rsqrt() - Compute one over the square root of x.
  */
 static inline void ftt_vector_rsqrt(void)
 {
-	enum { Y, X, T, HALF, NEWTON_STEPS = 3 };
+	ftt_vector_root(true);
+}
 
-	tt_issue(TT_SFPMOV(X, Y));
-	tt_issue(TT_SFPSHFT(Y, -1));
-	ftt_vector_set(T, FTT_RSQRT_GUESS);
-	tt_issue(TT_SFPISUB(Y, T));
-	ftt_vector_constant(HALF, 0.5f);
-	for (u32 i = 0; i < NEWTON_STEPS; i++) {
-		ftt_vector_mul(T, X, Y);
-		ftt_vector_mad_minus(T, T, Y, TT_ONE);
-		ftt_vector_mul(T, T, HALF);
-		ftt_vector_mad(Y, Y, T, Y);
+/**
+ * ftt_vector_log_plus() - Compute the natural logarithm of x, and add to it.
+ * @addend: TT_ZERO, or register 2.
+ * @precision: How exact.
+ */
+ftt_inline void ftt_vector_log_plus(u32 addend, enum ftt_precision precision)
+{
+	enum { X, WHOLE, SERIES, TERM };
+
+	/* The whole part is the exponent, or else the result itself if that is not finite. */
+	tt_issue(TT_SFPMULI(X, FTT_BF16(1)));
+	ftt_vector_constant(TERM, __builtin_inff());
+	tt_issue(TT_SFPEXEXP(WHOLE, X));
+	tt_issue(TT_SFPCAST(WHOLE, WHOLE));
+	tt_issue(TT_SFPLE(TERM, X));
+	ftt_vector_move(WHOLE, X);
+	ftt_vector_end_if();
+	tt_issue(TT_SFPLE(X, TT_ZERO));
+	ftt_vector_negate(WHOLE, TERM);
+	ftt_vector_if_negative(X);
+	ftt_vector_constant(WHOLE, __builtin_nanf(""));
+	ftt_vector_end_if();
+
+	/* The rest is brought between the roots of a half and of two, so nothing cancels near one. */
+	tt_issue(TT_SFPSETEXP(X, X, FTT_BIAS));
+	tt_issue(TT_SFPADDI(WHOLE, FTT_BF16(-FTT_BIAS)));
+	ftt_vector_constant(TERM, 1.4140625f);
+	ftt_vector_if_less(TERM, X);
+	tt_issue(TT_SFPADDI(WHOLE, FTT_BF16(1)));
+	tt_issue(TT_SFPADDEXP(X, X, -1));
+	ftt_vector_end_if();
+	tt_issue(TT_SFPADDI(X, FTT_BF16(-1)));
+	ftt_vector_constant(TERM, FTT_LN_2);
+	tt_issue(TT_SFPMAD(WHOLE, WHOLE, TERM, addend));
+
+	if (precision == FTT_FINE) {
+		ftt_vector_constant(SERIES, -0.10101318359375f);
+		ftt_vector_horner(SERIES, X, 0.161865234375f, TERM);
+		ftt_vector_horner(SERIES, X, -0.172418118f, TERM);
+		ftt_vector_horner(SERIES, X, 0.199065626f, TERM);
+		ftt_vector_horner(SERIES, X, -0.249713093f, TERM);
+		ftt_vector_horner(SERIES, X, 0.333347231f, TERM);
+		ftt_vector_horner(SERIES, X, -0.500003219f, TERM);
+	} else {
+		ftt_vector_constant(SERIES, 0.179443359375f);
+		ftt_vector_horner(SERIES, X, -0.2705078125f, TERM);
+		ftt_vector_horner(SERIES, X, 0.335693359375f, TERM);
+		ftt_vector_horner(SERIES, X, -0.49951171875f, TERM);
 	}
+	tt_issue(TT_SFPMAD(SERIES, SERIES, X, TT_ONE));
+	ftt_vector_mad(X, SERIES, X, WHOLE);
+}
 
-	ftt_vector_constant(T, __FLT_MIN__);
-	ftt_vector_if_less(X, T);
-	ftt_vector_constant(Y, __builtin_nanf(""));
-	ftt_vector_constant(T, -__FLT_MIN__);
-	ftt_vector_if_less(T, X);
-	ftt_vector_constant(T, __builtin_inff());
-	tt_issue(TT_SFPMOV(Y, X));
-	tt_issue(TT_SFPKEEPSGN(Y, T));
-	ftt_vector_end_if();
+/**
+ * ftt_vector_log() - Compute the natural logarithm of x.
+ */
+static inline void ftt_vector_log(void)
+{
+	ftt_vector_log_plus(TT_ZERO, FTT_FINE);
+}
 
-	ftt_vector_constant(T, __builtin_inff());
-	tt_issue(TT_SFPISUB(T, X));
-	ftt_vector_if_zero(T);
-	ftt_vector_constant(Y, 0);
+/**
+ * ftt_vector_log1p() - Compute that of 1 + x, without losing a small x.
+ */
+static inline void ftt_vector_log1p(void)
+{
+	enum { X, SUM, LOST, SLOPE };
+
+	/* What rounding takes from the sum is added back, times about the logarithm's slope. */
+	tt_issue(TT_SFPMAD(SUM, X, TT_ONE, TT_ONE));
+	ftt_vector_constant(LOST, 0);
+	tt_issue(TT_SFPLE(X, TT_ONE));
+	tt_issue(TT_SFPMAD_MINUS(LOST, SUM, TT_ONE, TT_ONE));
+	tt_issue(TT_SFPMAD_MINUS(SLOPE, X, TT_ONE, TT_ONE));
+	tt_issue(TT_SFPMAD(LOST, LOST, TT_ONE, X));
+	tt_issue(TT_SFPMUL(LOST, LOST, SLOPE));
 	ftt_vector_end_if();
+	ftt_vector_move(X, SUM);
+	ftt_vector_log_plus(LOST, FTT_FINE);
+}
+
+/**
+ * ftt_vector_tanh_to() - Compute the hyperbolic tangent of x.
+ * @precision: How exact.
+ */
+ftt_inline void ftt_vector_tanh_to(enum ftt_precision precision)
+{
+	enum { X, POWER, SERIES, TERM };
+
+	/* Its magnitude is -m / (m + 2), where m is e ^ -|2x| less one. Nothing cancels near zero. */
+	ftt_vector_abs(POWER, X);
+	ftt_vector_constant(TERM, -2 / FTT_LN_2);
+	tt_issue(TT_SFPMUL(POWER, POWER, TERM));
+	ftt_vector_constant(TERM, -32);
+	tt_issue(TT_SFPSWAP(TERM, POWER));
+
+	/* A sum this large has no fraction, so its low bits are the biased exponent of a scale. */
+	ftt_vector_constant(TERM, (3 << (FTT_FRACTION_BITS - 1)) + FTT_BIAS);
+	tt_issue(TT_SFPMAD(SERIES, POWER, TT_ONE, TERM));
+	tt_issue(TT_SFPMAD_MINUS(TERM, SERIES, TT_ONE, TERM));
+	tt_issue(TT_SFPSHFT(SERIES, FTT_FRACTION_BITS));
+	tt_issue(TT_SFPMAD(POWER, POWER, TT_ONE, TERM));
+	tt_issue(TT_SFPKEEPSGN(X, SERIES));
+
+	if (precision == FTT_FINE) {
+		ftt_vector_constant(SERIES, 0.0001538991928100586f);
+		ftt_vector_horner(SERIES, POWER, 0.001338958740234375f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.0096183084f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.0555036739f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.240226492f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.693147182f, TERM);
+	} else {
+		ftt_vector_constant(SERIES, 0.00884246826171875f);
+		ftt_vector_horner(SERIES, POWER, 0.05413818359375f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.2403564453125f, TERM);
+		ftt_vector_horner(SERIES, POWER, 0.693359375f, TERM);
+	}
+	ftt_vector_abs(TERM, X);
+	tt_issue(TT_SFPMUL(SERIES, SERIES, POWER));
+	tt_issue(TT_SFPMAD_MINUS(POWER, TT_ONE, TT_ONE, TERM));
+	tt_issue(TT_SFPMAD(SERIES, SERIES, TERM, POWER));
+	ftt_vector_move(TERM, X);
+	tt_issue(TT_SFPKEEPSGN(TERM, SERIES));
+	ftt_vector_constant(X, 2);
+	tt_issue(TT_SFPMAD(X, SERIES, TT_ONE, X));
+	ftt_vector_invert(precision);
+	ftt_vector_mul(X, X, TERM);
+}
+
+/**
+ * ftt_vector_tanh() - Compute the hyperbolic tangent of x.
+ */
+static inline void ftt_vector_tanh(void)
+{
+	ftt_vector_tanh_to(FTT_FINE);
 }
 
 #endif

@@ -11,7 +11,6 @@
 
 #include "../experiment.h"
 
-#define WALL_CLOCK		0xffb121f0
 #define NIU_ATOMIC_RESPONSES	0x200
 #define NIU_WRITE_ACKS		0x204
 #define NIU_READ_RESPONSES	0x208
@@ -41,7 +40,7 @@ static struct route {
 
 static u32 clock(void)
 {
-	return ftt_word(WALL_CLOCK);
+	return ftt_word(FTT_CLOCK_LOW);
 }
 
 static bool is_in(struct calibration_rectangle r)

@@ -82,7 +82,7 @@ static void take_shape(struct checkpoint *c, const struct shape *shape)
 	if (c->heads % c->kv_heads)
 		fail("%s is inconsistent: %u heads cannot share %u KV heads evenly",
 		     c->path, c->heads, c->kv_heads);
-	c->head_size = in_range(c, "head size", c->dim / c->heads, 2, MAX_HEAD_TILES * TILE_SIDE);
+	c->head_size = in_range(c, "head size", c->dim / c->heads, 2, DRM_FTT_MAX_HEAD);
 }
 
 void checkpoint_open(struct checkpoint *c, const char *path)

@@ -1,194 +1,195 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The forward pass, as one list that takes a token and its position to logits. */
+/* The forward pass, as one list that takes some tokens to the logits of the next. */
 #include <math.h>
 
 #include "llama.h"
 
 #define EPSILON		1e-5f
-#define ALL_PROCESSORS	((1 << DRM_FTT_PROCESSORS) - 1)
-#define MODEL_OPS	4
+#define MODEL_OPS	7
 #define LAYER_OPS	11
 
-/* Ops only point at their arguments, which must last until the list is made. */
+#define BF16		DRM_FTT_FORMAT_BF16
+#define F32		DRM_FTT_FORMAT_F32
+#define I32		DRM_FTT_FORMAT_I32
+
+/* Ops only point at their tensors and parameters, which must last until the list is made. */
 struct builder {
 	const struct llama *llama;
 	const struct layout *l;
+	uint32_t rows, keys;
 	struct drm_ftt_op *ops;
-	struct run {
-		struct drm_ftt_arg args[ROPE_ARGS];
-		struct drm_ftt_cb cbs[ATTENTION_CBS];
-	} *runs;
+	struct operands {
+		struct drm_ftt_tensor tensors[5];
+		uint32_t param;
+	} *operands;
 	uint32_t count;
 };
 
-static struct drm_ftt_operand at(const struct builder *b, uint64_t offset)
+static void add_op(struct builder *b, enum drm_ftt_op_type type, const struct operands *operands)
 {
-	return tt_at(&b->llama->dram, offset);
+	struct operands *kept = memcpy(&b->operands[b->count], operands, sizeof(*operands));
+	uint32_t tensors = ARRAY_SIZE(kept->tensors);
+
+	while (!kept->tensors[tensors - 1].size[0])
+		tensors--;
+	b->ops[b->count] = tt_op_tensors(type, TT_ARRAY(kept->tensors, tensors));
+	b->ops[b->count++].params = TT_ARRAY(&kept->param, 1);
 }
 
-static struct drm_ftt_arg word(uint32_t value)
+/* OP(b, TYPE, parameter, result, input...) */
+#define OP(b, type, param, ...) \
+	add_op(b, DRM_FTT_OP_##type, &(struct operands){ { __VA_ARGS__ }, param })
+
+static uint32_t bits_of(float number)
 {
-	return tt_arg(ALL_PROCESSORS, value);
+	uint32_t bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
 }
 
-static struct drm_ftt_arg in_dram(const struct builder *b, uint64_t offset)
+static struct drm_ftt_tensor view(struct drm_ftt_operand at, enum drm_ftt_format format,
+				  enum drm_ftt_layout layout, uint32_t rows, uint32_t columns)
 {
-	return tt_arg_buffer(ALL_PROCESSORS, at(b, offset));
+	struct drm_ftt_tensor tensor;
+
+	tt_tensor_init(&tensor, format, layout, 2, (uint32_t[]){ columns, rows });
+	tensor.at = at;
+	return tensor;
 }
 
-static struct drm_ftt_arg in_l1(const struct tt_buffer *buffer)
+static struct drm_ftt_tensor tiles(const struct builder *b, uint64_t offset,
+				   enum drm_ftt_format format, uint32_t rows, uint32_t columns)
 {
-	return tt_arg_buffer(ALL_PROCESSORS, tt_at_core(buffer, DRM_FTT_EVERY_CORE, 0));
+	return view(tt_at(&b->llama->dram, offset), format, DRM_FTT_LAYOUT_TILES, rows, columns);
 }
 
-static struct drm_ftt_cb pages(uint32_t count, uint32_t tiles_each)
+static struct drm_ftt_tensor weights(const struct builder *b, const struct matrix *m)
 {
-	return (struct drm_ftt_cb){ tiles_each * TILE_BYTES, count };
+	return tiles(b, m->offset, m->format, m->k, m->n);
 }
 
-static struct run *add_run(struct builder *b, enum program_id program, uint32_t args, uint32_t cbs)
-{
-	struct run *run = &b->runs[b->count];
-	struct drm_ftt_op op = tt_op_run(b->llama->programs[program], TT_ARRAY(run->args, args));
+/* Part of the card's copy of the struct step. */
+#define STEP(b, field, format, rows, columns)						\
+	view(tt_at(&(b)->llama->dram, (b)->l->step + offsetof(struct step, field)), format,	\
+	     DRM_FTT_LAYOUT_ROWS, rows, columns)
 
-	op.cbs = TT_ARRAY(run->cbs, cbs);
-	b->ops[b->count++] = op;
-	return run;
+/* @count columns of a matrix, from the start of a tile. */
+static struct drm_ftt_tensor columns(struct drm_ftt_tensor matrix, uint32_t first, uint32_t count)
+{
+	matrix.at.offset += tiles_of(first) * matrix.stride[0];
+	matrix.size[0] = count;
+	return matrix;
 }
 
-static void embed(struct builder *b)
+/* Each head of a matrix, as a matrix of its own. */
+static struct drm_ftt_tensor heads(const struct builder *b, struct drm_ftt_tensor matrix)
 {
-	const struct layout *l = b->l;
-	struct run *run = add_run(b, EMBED, EMBED_ARGS, 1);
-
-	run->args[EMBED_STEP] = in_l1(&b->llama->step);
-	run->args[EMBED_TABLE] = in_dram(b, l->matrix[M_EMBEDDING].offset);
-	run->args[EMBED_OUT] = in_dram(b, l->x);
-	run->args[EMBED_TILES] = word(tiles_of(l->model->dim));
-	run->args[EMBED_TOKENS] = word(l->model->vocabulary);
-	run->args[EMBED_POSITIONS] = word(l->positions);
-	for (int i = 0; i < EMBED_ARGS; i++)
-		run->args[i].processors = 1 << DRM_FTT_BRISC;
-	run->cbs[0] = pages(1, 1);
-}
-
-static struct run *pairs(struct builder *b, enum program_id program, uint32_t args, uint64_t out,
-			 uint64_t in, uint32_t columns)
-{
-	struct run *run = add_run(b, program, args, PAIRS_CBS);
-
-	run->args[PAIRS_COUNT] = word(tiles_of(columns));
-	run->args[PAIRS_ZEROS] = in_l1(&b->llama->zeros);
-	run->args[PAIRS_IN] = in_dram(b, in);
-	run->args[PAIRS_OUT] = in_dram(b, out);
-	run->cbs[CB_PAIRS] = pages(2 * PAIRS_BATCH, 2);
-	run->cbs[CB_RESULTS] = pages(2 * PAIRS_BATCH, 1);
-	return run;
-}
-
-static void name_cache(const struct builder *b, struct drm_ftt_arg *args, uint32_t layer)
-{
-	const struct layout *l = b->l;
-	uint64_t bytes = l->cache_bytes / l->model->layers, keys = l->cache + layer * bytes;
-
-	args[CACHE_STEP] = in_l1(&b->llama->step);
-	args[CACHE_KEYS] = in_dram(b, keys);
-	args[CACHE_VALUES] = in_dram(b, keys + bytes / 2);
-	args[CACHE_HEAD_BYTES] = word(l->head_bytes);
-	args[CACHE_HEAD_TILES] = word(l->head_tiles);
-	args[CACHE_KV_HEADS] = word(l->model->kv_heads);
-	args[CACHE_HEADS] = word(l->model->heads);
-	args[CACHE_BUNDLE] = word(l->bundle);
-}
-
-static void rope(struct builder *b, uint32_t layer, uint32_t columns)
-{
-	struct run *run = pairs(b, ROPE, ROPE_ARGS, b->l->queries, b->l->qkv, columns);
-
-	run->args[ROPE_ANGLES] = in_dram(b, b->l->matrix[M_ANGLES].offset);
-	name_cache(b, run->args + ROPE_CACHE, layer);
-}
-
-static void attend(struct builder *b, uint32_t layer)
-{
-	const struct layout *l = b->l;
-	struct run *run = add_run(b, ATTENTION, ATTENTION_ARGS, ATTENTION_CBS);
-	union {
-		float value;
-		uint32_t bits;
-	} scale = { M_LOG2E / sqrt(l->model->head_size) };
-
-	name_cache(b, run->args, layer);
-	run->args[ATTENTION_QUERIES] = in_dram(b, l->queries);
-	run->args[ATTENTION_OUT] = in_dram(b, l->attended);
-	run->args[ATTENTION_SCALE] = word(scale.bits);
-	run->cbs[CB_QUERIES] = pages(2, l->head_tiles);
-	run->cbs[CB_KEYS] = pages(2, SPAN_TILES * l->head_tiles);
-	run->cbs[CB_VALUES] = pages(2, SPAN_TILES * l->head_tiles);
-	run->cbs[CB_SHARES] = pages(1, SPAN_TILES);
-	run->cbs[CB_OUTPUTS] = pages(1, l->head_tiles);
-}
-
-static void project(struct builder *b, struct drm_ftt_operand out, uint64_t in,
-		    const struct matrix *m)
-{
-	b->ops[b->count++] = tt_op_matmul(out, at(b, in), at(b, m->offset), 1, m->k, m->n, m->format);
+	matrix.size[2] = matrix.size[0] / b->l->head_width;
+	matrix.size[0] = b->l->head_width;
+	matrix.stride[2] = tiles_of(b->l->head_width) * matrix.stride[0];
+	return matrix;
 }
 
 /* out = rms_norm(x) m */
-static void branch_off(struct builder *b, struct drm_ftt_operand out, const struct matrix *gamma,
-		       const struct matrix *m)
+static void branch_off(struct builder *b, struct drm_ftt_tensor out, struct drm_ftt_tensor x,
+		       const struct matrix *gamma, const struct matrix *m)
 {
-	b->ops[b->count++] = tt_op_rms_norm(at(b, b->l->normed), at(b, b->l->x),
-					    at(b, gamma->offset), 1, gamma->n, EPSILON);
-	project(b, out, b->l->normed, m);
+	struct drm_ftt_tensor normed = tiles(b, b->l->normed, BF16, x.size[1], x.size[0]);
+
+	OP(b, RMS_NORM, bits_of(EPSILON), normed, x, weights(b, gamma));
+	OP(b, MATMUL, 0, out, normed, weights(b, m));
 }
 
-/* x += in m */
-static void rejoin(struct builder *b, uint64_t in, const struct matrix *m)
-{
-	struct drm_ftt_operand x = at(b, b->l->x), delta = at(b, b->l->delta);
+/* What every layer uses. */
+struct context {
+	struct drm_ftt_tensor x, positions, cos, sin, mask;
+};
 
-	project(b, delta, in, m);
-	b->ops[b->count++] = tt_op_add(x, x, delta, 1, m->n);
-}
-
-static void add_layer(struct builder *b, uint32_t layer)
+static void attend(struct builder *b, const struct context *c, uint32_t layer)
 {
 	const struct layout *l = b->l;
 	const struct matrix *m = layer_matrices(l, layer);
+	uint32_t q_width = m[M_OUT].k, kv_width = l->model->kv_heads * l->head_width;
+	uint64_t bytes = l->cache_bytes / l->model->layers, cache = l->cache + layer * bytes;
+	struct drm_ftt_tensor qkv = tiles(b, l->qkv, BF16, b->rows, m[M_QKV].n);
+	struct drm_ftt_tensor rotated = tiles(b, l->rotated, BF16, b->rows, q_width + kv_width);
+	struct drm_ftt_tensor attended = tiles(b, l->attended, BF16, b->rows, q_width);
+	struct drm_ftt_tensor keys = tiles(b, cache, BF16, b->keys, kv_width);
+	struct drm_ftt_tensor values = tiles(b, cache + bytes / 2, BF16, b->keys, kv_width);
 
-	branch_off(b, at(b, l->qkv), &m[M_ATTENTION_NORM], &m[M_QKV]);
-	rope(b, layer, m[M_QKV].n);
-	attend(b, layer);
-	rejoin(b, l->attended, &m[M_OUT]);
-
-	branch_off(b, at(b, l->gate_up), &m[M_FFN_NORM], &m[M_GATE_UP]);
-	pairs(b, SILU, PAIRS_ARGS, l->gated, l->gate_up, l->model->hidden);
-	rejoin(b, l->gated, &m[M_DOWN]);
+	branch_off(b, qkv, c->x, &m[M_ATTENTION_NORM], &m[M_QKV]);
+	OP(b, ROPE, DRM_FTT_PAIR_NEIGHBOURS, heads(b, rotated),
+	   heads(b, columns(qkv, 0, q_width + kv_width)), c->cos, c->sin);
+	OP(b, SCATTER, 0, keys, columns(rotated, q_width, kv_width), c->positions);
+	OP(b, SCATTER, 0, values, columns(qkv, q_width + kv_width, kv_width), c->positions);
+	OP(b, ATTENTION, bits_of(1 / sqrt(l->model->head_size)), heads(b, attended),
+	   heads(b, columns(rotated, 0, q_width)), heads(b, keys), heads(b, values), c->mask);
+	OP(b, MATMUL, 0, c->x, attended, weights(b, &m[M_OUT]), c->x);
 }
 
-uint32_t prepare_forward(const struct llama *llama)
+static void feed_forward(struct builder *b, const struct context *c, uint32_t layer)
 {
-	const struct layout *l = &llama->layout;
-	uint32_t list, ops = MODEL_OPS + l->model->layers * LAYER_OPS;
+	const struct matrix *m = layer_matrices(b->l, layer);
+	uint32_t hidden = b->l->model->hidden;
+	struct drm_ftt_tensor gate_up = tiles(b, b->l->gate_up, BF16, b->rows, m[M_GATE_UP].n);
+	struct drm_ftt_tensor gated = tiles(b, b->l->gated, BF16, b->rows, hidden);
+
+	branch_off(b, gate_up, c->x, &m[M_FFN_NORM], &m[M_GATE_UP]);
+	OP(b, GATED, DRM_FTT_FUNCTION_SILU, gated, columns(gate_up, 0, hidden),
+	   columns(gate_up, hidden, hidden));
+	OP(b, MATMUL, 0, c->x, gated, weights(b, &m[M_DOWN]), c->x);
+}
+
+static void add_model(struct builder *b)
+{
+	const struct llama *llama = b->llama;
+	const struct layout *l = b->l;
+	const struct checkpoint *model = l->model;
+	const struct context c = {
+		.x = tiles(b, l->x, F32, b->rows, model->dim),
+		.positions = STEP(b, rows[b->rows], I32, 1, b->rows),
+		.cos = tiles(b, l->cos, F32, b->rows, model->head_size),
+		.sin = tiles(b, l->sin, F32, b->rows, model->head_size),
+		.mask = tiles(b, l->mask, BF16, b->rows, b->keys),
+	};
+	struct drm_ftt_tensor last = c.x;
+
+	b->ops[b->count++] = tt_op_copy(tt_at(&llama->dram, l->step), tt_at(&llama->step, 0),
+					step_bytes(b->rows));
+	OP(b, CONVERT, 0, c.mask,
+	   view(tt_at(&llama->mask, 0), BF16, DRM_FTT_LAYOUT_ROWS, b->rows, b->keys));
+	OP(b, GATHER, 0, c.x, weights(b, &l->matrix[M_EMBEDDING]), STEP(b, rows, I32, 1, b->rows));
+	OP(b, ANGLES, bits_of(1), c.cos, c.sin, c.positions,
+	   STEP(b, frequencies, F32, 2, model->head_size));
+	for (uint32_t layer = 0; layer < model->layers; layer++) {
+		attend(b, &c, layer);
+		feed_forward(b, &c, layer);
+	}
+	if (b->rows > 1) {
+		last = tiles(b, l->last, F32, 1, model->dim);
+		OP(b, GATHER, 0, last, c.x, STEP(b, last_row, I32, 1, 1));
+	}
+	branch_off(b, view(tt_at(&llama->logits, 0), F32, DRM_FTT_LAYOUT_ROWS, 1, model->vocabulary),
+		   last, &l->matrix[M_FINAL_NORM], &l->matrix[M_CLASSIFIER]);
+}
+
+/* Returns a list for @rows tokens, which attend to the first @keys rows of the cache. */
+uint32_t prepare_forward(const struct llama *llama, uint32_t rows, uint32_t keys)
+{
+	uint32_t list, ops = MODEL_OPS + llama->layout.model->layers * LAYER_OPS;
 	struct builder b = {
 		.llama = llama,
-		.l = l,
+		.l = &llama->layout,
+		.rows = rows,
+		.keys = keys,
 		.ops = allocate(ops, sizeof(*b.ops)),
-		.runs = allocate(ops, sizeof(*b.runs)),
+		.operands = allocate(ops, sizeof(*b.operands)),
 	};
 
-	b.ops[b.count++] = tt_op_copy(tt_at_core(&llama->step, DRM_FTT_EVERY_CORE, 0),
-				      tt_at(&llama->host_step, 0), sizeof(struct step));
-	embed(&b);
-	for (uint32_t layer = 0; layer < l->model->layers; layer++)
-		add_layer(&b, layer);
-	branch_off(&b, tt_at(&llama->host_logits, 0), &l->matrix[M_FINAL_NORM],
-		   &l->matrix[M_CLASSIFIER]);
-
+	add_model(&b);
 	need(tt_list_create(&llama->group, TT_ARRAY(b.ops, b.count), &list));
 	free(b.ops);
-	free(b.runs);
+	free(b.operands);
 	return list;
 }

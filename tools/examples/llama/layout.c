@@ -14,9 +14,13 @@ static uint64_t reserve(struct layout *l, uint64_t bytes)
 	return offset;
 }
 
-static uint64_t reserve_row(struct layout *l, uint32_t columns)
+static uint64_t reserve_tiles(struct layout *l, enum drm_ftt_format format, uint32_t rows,
+			      uint32_t columns)
 {
-	return reserve(l, tt_tiled_bytes(DRM_FTT_FORMAT_BF16, 1, columns));
+	struct drm_ftt_tensor tensor;
+
+	return reserve(l, tt_tensor_init(&tensor, format, DRM_FTT_LAYOUT_TILES, 2,
+					 (uint32_t[]){ columns, rows }));
 }
 
 /* The padding of the last run is left out, since ops deal with ragged edges themselves. */
@@ -75,6 +79,9 @@ static void lay_out_layer(struct layout *l, enum drm_ftt_format format, uint32_t
 		.rows = { c->heads, c->head_size, 1 },
 		.part = { outputs(c, WO, layer, 1, c->dim) },
 	});
+	/* Attention takes a head's zeros along, the last head's too. */
+	m[M_QKV].n = tiles_of(m[M_QKV].n) * TILE_SIDE;
+	m[M_OUT].k = c->heads * l->head_width;
 	m[M_FFN_NORM] = table(l, checkpoint_tensor(c, FFN_NORM, layer), 1, c->dim);
 	m[M_GATE_UP] = place(l, (struct matrix){
 		.format = format,
@@ -88,44 +95,48 @@ static void lay_out_layer(struct layout *l, enum drm_ftt_format format, uint32_t
 	});
 }
 
-struct layout lay_out(const struct checkpoint *c, enum drm_ftt_format format, uint32_t positions)
+static void lay_out_activations(struct layout *l, uint32_t rows)
+{
+	const struct checkpoint *c = l->model;
+	const struct matrix *m = layer_matrices(l, 0);
+
+	l->step = reserve(l, step_bytes(rows));
+	l->mask = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, l->positions);
+	l->cos = reserve_tiles(l, DRM_FTT_FORMAT_F32, rows, c->head_size);
+	l->sin = reserve_tiles(l, DRM_FTT_FORMAT_F32, rows, c->head_size);
+	l->x = reserve_tiles(l, DRM_FTT_FORMAT_F32, rows, c->dim);
+	l->normed = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, c->dim);
+	l->qkv = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, m[M_QKV].n);
+	l->rotated = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, m[M_QKV].n);
+	l->attended = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, m[M_OUT].k);
+	l->gate_up = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, m[M_GATE_UP].n);
+	l->gated = reserve_tiles(l, DRM_FTT_FORMAT_BF16, rows, c->hidden);
+	l->last = reserve_tiles(l, DRM_FTT_FORMAT_F32, 1, c->dim);
+}
+
+struct layout lay_out(const struct checkpoint *c, const struct options *options)
 {
 	struct layout l = {
 		.model = c,
-		.positions = positions,
-		.head_tiles = tiles_of(c->head_size),
-		.bundle = MAX_BUNDLE,
+		.positions = options->positions,
+		.head_width = tiles_of(c->head_size) * TILE_SIDE,
 		.matrices = MODEL_MATRICES + c->layers * LAYER_MATRICES,
 	};
-	const struct matrix *first;
 
-	while (c->heads / c->kv_heads % l.bundle)
-		l.bundle--;
 	l.matrix = allocate(l.matrices, sizeof(*l.matrix));
 	l.matrix[M_EMBEDDING] = table(&l, c->tensor[EMBEDDING], c->vocabulary, c->dim);
-	/* The upload computes these. */
-	l.matrix[M_ANGLES] = table(&l, NULL, positions * ROWS_PER_ANGLE, c->head_size);
 	l.matrix[M_FINAL_NORM] = table(&l, c->tensor[FINAL_NORM], 1, c->dim);
 	l.matrix[M_CLASSIFIER] = place(&l, (struct matrix){
-		.format = format,
+		.format = options->format,
 		.rows = { 1, c->dim, 1 },
 		.part = { outputs(c, CLASSIFIER, 0, 1, c->vocabulary) },
 	});
 	for (uint32_t layer = 0; layer < c->layers; layer++)
-		lay_out_layer(&l, format, layer);
+		lay_out_layer(&l, options->format, layer);
 
-	l.head_bytes = tt_tiled_bytes(DRM_FTT_FORMAT_BF16, positions, c->head_size);
-	l.cache_bytes = 2ULL * c->layers * c->kv_heads * l.head_bytes;
+	l.cache_bytes = 2 * c->layers * tt_tiled_bytes(DRM_FTT_FORMAT_BF16, l.positions,
+						       c->kv_heads * l.head_width);
 	l.cache = reserve(&l, l.cache_bytes);
-
-	first = layer_matrices(&l, 0);
-	l.x = reserve_row(&l, c->dim);
-	l.normed = reserve_row(&l, c->dim);
-	l.qkv = reserve_row(&l, first[M_QKV].n);
-	l.queries = reserve_row(&l, c->heads / l.bundle * l.head_tiles * TILE_SIDE);
-	l.attended = reserve_row(&l, first[M_OUT].k);
-	l.gate_up = reserve_row(&l, first[M_GATE_UP].n);
-	l.gated = reserve_row(&l, c->hidden);
-	l.delta = reserve_row(&l, c->dim);
+	lay_out_activations(&l, options->batch);
 	return l;
 }

@@ -8,11 +8,13 @@
 #include <stdlib.h>
 #include <tt.h>
 
-#include "kernels/shared.h"
-
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#define TILE_SIDE	TT_TILE_SIDE
 #define MIB		1048576.0
 #define EXIT_USAGE	2
+
+/* A longer prompt is cut into batches, since its mask would grow with its square. */
+#define MAX_BATCH	4096
 
 /* Tokens that begin and end a text. */
 #define TOKEN_BEGIN	1
@@ -85,18 +87,19 @@ struct matrix {
 	} part[3];
 };
 
-enum { M_EMBEDDING, M_ANGLES, M_FINAL_NORM, M_CLASSIFIER, MODEL_MATRICES };
+enum { M_EMBEDDING, M_FINAL_NORM, M_CLASSIFIER, MODEL_MATRICES };
 enum { M_ATTENTION_NORM, M_QKV, M_OUT, M_FFN_NORM, M_GATE_UP, M_DOWN, LAYER_MATRICES };
 
 /* Where everything lies in the one DRAM buffer. */
 struct layout {
 	const struct checkpoint *model;
-	uint32_t positions, head_tiles, bundle;
+	uint32_t positions;
+	uint32_t head_width;		/* in whole tiles */
 	struct matrix *matrix;		/* the model's, then each layer's */
 	uint32_t matrices;
-	uint32_t head_bytes;		/* the keys, or the values, of one KV head in one layer */
-	uint64_t cache, cache_bytes;
-	uint64_t x, normed, qkv, queries, attended, gate_up, gated, delta;
+	uint64_t cache, cache_bytes;	/* for each layer, a matrix of keys and one of values */
+	uint64_t step, mask, cos, sin;
+	uint64_t x, normed, qkv, rotated, attended, gate_up, gated, last;
 	uint64_t bytes;
 };
 
@@ -110,38 +113,46 @@ static inline struct matrix *layer_matrices(const struct layout *l, uint32_t lay
 	return &l->matrix[MODEL_MATRICES + layer * LAYER_MATRICES];
 }
 
-struct layout lay_out(const struct checkpoint *c, enum drm_ftt_format format, uint32_t positions);
+/* What the host tells a list, beside the mask. */
+struct step {
+	float frequencies[2 * DRM_FTT_MAX_HEAD];	/* two rows of a head's size, for ANGLES */
+	int32_t last_row;
+	int32_t rows[];					/* the tokens, and then their positions */
+};
 
-/* programs.c */
-enum program_id { EMBED, ROPE, ATTENTION, SILU, PROGRAMS };
+static inline uint64_t step_bytes(uint32_t tokens)
+{
+	return offsetof(struct step, rows[2 * tokens]);
+}
 
-void load_programs(int card, uint32_t handles[PROGRAMS]);
-
-/* llama.c */
 struct options {
 	int card;
 	enum drm_ftt_format format;
-	uint32_t cores;			/* or zero for as many as are of use, up to eight */
+	uint32_t cores;			/* or zero for as many as are of use */
 	uint32_t positions;
+	uint32_t batch;			/* the most tokens in a step */
 };
 
+struct layout lay_out(const struct checkpoint *c, const struct options *options);
+
+/* llama.c */
 struct llama {
 	struct layout layout;
 	struct tt_group group;
-	struct tt_buffer dram, zeros, host_step, step, host_logits;
-	uint32_t programs[PROGRAMS], list;
-	float *logits;
+	struct tt_buffer dram, step, mask, logits;
+	uint32_t one_token;		/* the list for that */
 };
 
 extern const char *const format_names[DRM_FTT_FORMAT_BFP4 + 1];
 
 void llama_open(struct llama *llama, const struct checkpoint *c, const struct options *options);
-const float *llama_step(struct llama *llama, uint32_t token, uint32_t position);
+const float *llama_step(struct llama *llama, const uint32_t *tokens, uint32_t count,
+			uint32_t position);
 
 /* upload.c */
 void upload(const struct llama *llama);
 
 /* forward.c */
-uint32_t prepare_forward(const struct llama *llama);
+uint32_t prepare_forward(const struct llama *llama, uint32_t rows, uint32_t keys);
 
 #endif

@@ -68,15 +68,15 @@ static const struct argp argp = {
 		{ "weights", KEY_WEIGHTS, "FORMAT",
 		  .doc = "Keep the projections as bf16 (default), bfp8 or bfp4" },
 		{ "cores", KEY_CORES, "N",
-		  .doc = "Take N cores, rounded up to a rectangle (default up to 8)" },
+		  .doc = "Take N cores, rounded up to a rectangle (default as many as are of use)" },
 		{ "card", KEY_CARD, "N", .doc = "Use /dev/accel/accelN" },
 		{}
 	},
 	.parser = parse,
 	.args_doc = "MODEL TOKENIZER",
 	.doc = "Run a llama2.c language model on a Tenstorrent Blackhole card.\v"
-	       "The text goes to standard output and figures to standard error. Loading its programs "
-	       "needs CAP_SYS_RAWIO. Exit status: 0 success, 1 failure, 2 usage.",
+	       "The text goes to standard output and figures to standard error. "
+	       "Exit status: 0 success, 1 failure, 2 usage.",
 };
 
 /* A terminal gets escaped text, and a file or pipe the very bytes. Returns how many are left. */
@@ -103,21 +103,35 @@ static uint32_t greatest(const float *logits, uint32_t count)
 	return best;
 }
 
-/* Continues from @token, which is the prompt's last. */
-static void generate(struct llama *llama, const struct tokenizer *t, uint32_t token,
+/* Returns the logits after the prompt's last token. */
+static const float *read_prompt(struct llama *llama, const uint32_t *prompt, uint32_t length)
+{
+	const float *logits = NULL;
+
+	for (uint32_t at = 0; at < length; at += MAX_BATCH)
+		logits = llama_step(llama, prompt + at, MIN(length - at, MAX_BATCH), at);
+	return logits;
+}
+
+static void generate(struct llama *llama, const struct tokenizer *t, const uint32_t *prompt,
 		     uint32_t position)
 {
 	/* A character may be split between tokens, and then its start waits here. */
 	char *text = allocate((size_t)t->longest + MB_LEN_MAX, 1);
+	const float *logits = read_prompt(llama, prompt, position);
+	uint32_t token = prompt[position - 1];
 	size_t waiting = 0;
 
-	for (; position < llama->layout.positions; position++) {
-		uint32_t next = greatest(llama_step(llama, token, position), t->count);
+	for (;; position++) {
+		uint32_t next = greatest(logits, t->count);
 		size_t length = waiting + token_text(t, token, next, text + waiting);
 
 		waiting = show(text, length, true);
 		memmove(text, text + length - waiting, waiting);
+		if (position == llama->layout.positions)
+			break;
 		token = next;
+		logits = llama_step(llama, &token, 1, position);
 	}
 	text[waiting] = '\n';
 	show(text, waiting + 1, false);
@@ -152,13 +166,12 @@ int main(int argc, char **argv)
 		     request.tokens, model.context, room);
 	request.tokens = request.tokens ?: MIN(room, DEFAULT_TOKENS);
 	request.options.positions = length + request.tokens - 1;
+	request.options.batch = MIN(length, MAX_BATCH);
 	llama_open(&llama, &model, &request.options);
 
 	show(request.prompt, strlen(request.prompt), false);
 	start = seconds();
-	for (uint32_t position = 0; position < length - 1; position++)
-		llama_step(&llama, prompt[position], position);
-	generate(&llama, &tokenizer, prompt[length - 1], length - 1);
+	generate(&llama, &tokenizer, prompt, length);
 	fprintf(stderr, "%u prompt and %u new tokens, %s weights, %u x %u cores: %.1f tokens/s\n",
 		length, request.tokens, format_names[request.options.format], llama.group.width,
 		llama.group.height, request.options.positions / (seconds() - start));

@@ -10,7 +10,6 @@
 #define STAGE_BYTES	(2 << 20)
 /* From here up, a float rounds to infinity in bf16. */
 #define BF16_OVERFLOW	0x1.ffp127f
-#define ROPE_BASE	10000
 #define BAR		"##############################"
 
 struct upload {
@@ -99,26 +98,6 @@ static void upload_matrix(struct upload *u, const struct matrix *m)
 	send(u);
 }
 
-/* For each position, the cosine and the sine by which each pair of a head's columns turns. */
-static void upload_angles(struct upload *u, struct matrix m)
-{
-	float *table = allocate(m.k, m.n * sizeof(*table));
-
-	for (uint32_t position = 0; position < u->llama->layout.positions; position++) {
-		float *row = table + (size_t)position * ROWS_PER_ANGLE * m.n;
-
-		for (uint32_t i = 0; i < m.n; i += 2) {
-			double angle = position / pow(ROPE_BASE, (double)i / m.n);
-
-			row[i] = cos(angle);
-			row[i + 1] = sin(angle);
-		}
-	}
-	m.part[0].data = table;
-	upload_matrix(u, &m);
-	free(table);
-}
-
 void upload(const struct llama *llama)
 {
 	const struct layout *l = &llama->layout;
@@ -130,12 +109,8 @@ void upload(const struct llama *llama)
 	for (size_t i = 0; i < ARRAY_SIZE(u.stage); i++)
 		need(tt_buffer_create(card, &u.stage[i].buffer, STAGE_BYTES, DRM_FTT_PLACE_HOST, 0));
 	show_progress(&u, false);
-	for (uint32_t i = 0; i < l->matrices; i++) {
-		if (i == M_ANGLES)
-			upload_angles(&u, l->matrix[i]);
-		else
-			upload_matrix(&u, &l->matrix[i]);
-	}
+	for (uint32_t i = 0; i < l->matrices; i++)
+		upload_matrix(&u, &l->matrix[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(u.stage); i++) {
 		need(tt_wait(&llama->group, u.stage[i].seqno, TT_FOREVER, NULL));
 		need(tt_buffer_close(card, &u.stage[i].buffer));

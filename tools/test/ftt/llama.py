@@ -5,14 +5,17 @@ import itertools
 import os
 import pty
 import re
+import shutil
 import struct
 import subprocess
+import threading
 import tty
 from pathlib import Path
 from typing import Any, Callable
 
 import numpy as np
 
+from guest import NOBODY, for_anyone
 from harness import TOP, Skip, case, main, table
 from llama_reference import BEGIN, END, FIRST_BYTE_TOKEN, Model, Shape, Tokenizer, margins
 
@@ -20,6 +23,7 @@ STORIES = TOP / os.environ.get("STORIES", "")
 LONG = os.environ.get("FTT_LONG") == "1"
 FORMATS = ["bf16", "bfp8", "bfp4"]
 FILES = ["model.bin", "tokenizer.bin"]
+AS_NOBODY: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 # Two logits this close may swap places through rounding.
 TIE = 0.3
 # Of a step's logits, in relative RMS error.
@@ -35,34 +39,37 @@ def run(*words: object, status: int = 0, says: str = "", **options: Any) -> byte
     return bytes(done.stdout or b"")
 
 
-def card_logits(path: object, tokens: list[int], weights: str = "bf16", cores: int = 1) -> Any:
-    output = run("llama-logits", path, FORMATS.index(weights), cores, len(tokens), *tokens)
-    return np.frombuffer(output, np.float32).reshape(len(tokens), -1)
+def card_logits(path: object, tokens: list[int], weights: str = "bf16", cores: int = 1,
+                batch: int = 1) -> Any:
+    """From the last token of the first batch on."""
+    output = run("llama-logits", path, FORMATS.index(weights), cores, len(tokens), batch, *tokens)
+    return np.frombuffer(output, np.float32).reshape(len(tokens) - batch + 1, -1)
 
 
 def check_logits(model: Model, steps: int, weights: str = "bf16", cores: int = 1,
-                 version: int = 0) -> None:
+                 version: int = 0, batch: int = 1) -> None:
     last = model.shape.vocabulary - 1
     tokens = [0, last, *np.random.default_rng(steps).integers(last, size=steps - 2)]
-    expected = model.stored_as(weights).logits(tokens)
-    got = card_logits(model.save(version=version), tokens, weights, cores)
+    expected = model.stored_as(weights).logits(tokens)[batch - 1:]
+    got = card_logits(model.save(version=version), tokens, weights, cores, batch)
     errors = np.linalg.norm(got - expected, axis=1) / np.linalg.norm(expected, axis=1)
-    print(f"# the worst error is {errors.max():.4f}, at position {errors.argmax()}")
+    print(f"# the worst error is {errors.max():.4f}, at step {errors.argmax()}")
     assert errors.max() < BOUND
 
 
 @table({
-    "ragged sizes, into a second tile of the cache": (Shape(), 36, 2),
-    "heads of two tiles, through three spans": (Shape(80, 32, 1, 2, 2, 40), 262, 1),
-    "the widest head": (Shape(128, 32, 1, 1, 1), 36, 1),
-    "the narrowest head, in bundles of three": (Shape(12, 1, 1, 6, 2, 33), 4, 1),
-    "two bundles to a KV head, many pairs to a core": (Shape(128, 700, 1, 16, 2), 4, 1),
-    "more cores than work": (Shape(layers=1), 3, 15),
-    "a list of several chunks": (Shape(32, 32, 12, 1, 1), 3, 1),
-    "a matrix larger than the staging buffer": (Shape(64, 32, 1, 2, 2, 17000), 2, 2),
+    "ragged sizes, into a second tile of the cache": (Shape(), 36, 2, 1),
+    "heads of two tiles, after a long batch": (Shape(80, 32, 1, 2, 2, 40), 262, 1, 254),
+    "a thin batch": (Shape(), 8, 2, 5),
+    "the widest head": (Shape(256, 32, 1, 1, 1), 36, 1, 33),
+    "the narrowest head, in groups of three": (Shape(12, 1, 1, 6, 2, 33), 4, 1, 1),
+    "eight heads to a KV head": (Shape(128, 700, 1, 16, 2), 4, 1, 2),
+    "more cores than work": (Shape(layers=1), 3, 15, 1),
+    "a list of several chunks": (Shape(32, 32, 12, 1, 1), 3, 1, 1),
+    "a matrix larger than the staging buffer": (Shape(64, 32, 1, 2, 2, 17000), 2, 2, 1),
 })
-def logits_are_right(shape: Shape, steps: int, cores: int) -> None:
-    check_logits(Model.seeded(shape), steps, cores=cores)
+def logits_are_right(shape: Shape, steps: int, cores: int, batch: int) -> None:
+    check_logits(Model.seeded(shape), steps, cores=cores, batch=batch)
 
 
 @table({weights: (weights,) for weights in FORMATS[1:]})
@@ -97,7 +104,7 @@ def stories260K_picks_what_the_reference_does(prompt: str) -> None:
     model, start = Model.load(checkpoint), Tokenizer.load(tokenizer).encode(prompt)
     tokens = model.greedy(start, 60)
     expected = model.logits(tokens[:-1])[-60:]
-    got = card_logits(checkpoint, tokens[:-1])[-60:]
+    got = card_logits(checkpoint, tokens[:-1], batch=len(start))
     differs = got.argmax(1) != tokens[-60:]
     worst = abs(got - expected).max()
     print(f"# {differs.sum()} of 60 differ; the worst logit is off by {worst:.3f}")
@@ -138,6 +145,53 @@ def the_prompt_and_n_tokens_are_printed(prompt: str, weights: str) -> None:
                says=rf"#\] 100%\n{count} prompt and 5 new tokens, {weights} weights") == expected
 
 
+def submits_of(words: list[object], expected: bytes) -> int:
+    """Runs tt-llama as nobody, and counts its submits by the driver's tracepoint."""
+    tracing = Path("/sys/kernel/tracing")
+    (tracing / "trace").write_text("")
+    (tracing / "events/foundry_tt/ftt_submit/enable").write_text("1")
+    try:
+        assert run("./tt-llama", *words, **AS_NOBODY).startswith(expected)
+    finally:
+        (tracing / "events/foundry_tt/ftt_submit/enable").write_text("0")
+    return len(re.findall(r"(?m)^ *tt-llama-\d+ .* ftt_submit:", (tracing / "trace").read_text()))
+
+
+@table({"a seeded model": (False,), "stories260K": (True,)})
+def nobody_gets_a_token_for_each_submit_while_another_user_times_out(pretrained: bool) -> None:
+    if pretrained:
+        for source, name in zip(stories(), FILES):
+            shutil.copyfile(source, name)
+        prompt, tokens = "Once upon", 13
+        expected = b"Once upon a time, there was a little girl named Lily.\n"
+    else:
+        prompt, tokens = "the cat at the bat", 5
+        expected = decisive(prompt, tokens)
+    for program in "tt-llama", "ftt":
+        for_anyone(str(TOP / "build/bin" / program), program.encode())
+    np.save("a.npy", np.ones((256, 256), np.float32))
+    stop, timeouts = threading.Event(), []
+
+    def time_out() -> None:
+        while not stop.is_set():
+            timeouts.append(subprocess.run(
+                "./ftt op matmul a.npy a.npy -o /dev/null --cores 1 --repeat 999 --timeout-ms 1"
+                .split(),
+                capture_output=True, user=NOBODY - 1, extra_groups=[]).stderr)
+
+    os.chmod("/dev/accel/accel0", 0o666)
+    other = threading.Thread(target=time_out)
+    other.start()
+    try:
+        words: list[object] = [*FILES, "--cores", 2, "-p", prompt, "-n"]
+        assert submits_of([*words, tokens], expected) - submits_of([*words, 1], b"") == tokens - 1
+        assert submits_of([*FILES, "--cores", 2, "-n", 1], b"") == submits_of([*words, 1], b"")
+    finally:
+        stop.set()
+        other.join()
+    assert timeouts and all(b"timed out" in each for each in timeouts), timeouts
+
+
 def recite(tokens: list[int]) -> None:
     """Saves a model that answers each of these with the next, and whose context then ends."""
     model = Model.seeded(Shape(layers=1, context=len(tokens) - 1), wo=0, w2=0)
@@ -151,7 +205,8 @@ def recite(tokens: list[int]) -> None:
 def the_default_length_runs_past_the_end_of_a_text_to_that_of_the_context() -> None:
     word = Tokenizer.made_up().tokens
     recite([BEGIN, word[b" the"], END, word[b" cat"]])
-    assert run("tt-llama", *FILES, says="3 new tokens.* 4 x 2 cores") == b"the\n cat\n"
+    says = "3 new tokens.* (5 x 2|10 x 1|2 x 5) cores"
+    assert run("tt-llama", *FILES, says=says) == b"the\n cat\n"
 
 
 @case
@@ -224,7 +279,7 @@ def replace(path: str, make: Callable[[str], None]) -> None:
     "uneven heads": (lambda: header(heads=5, kv_heads=5), "48 does not divide into 5 heads"),
     "heads of odd size": (lambda: header(heads=16), "16 heads of an even size"),
     "uneven groups": (lambda: header(kv_heads=3), "4 heads cannot share 3 KV heads"),
-    "too wide a head": (lambda: hollow(dim=520), "head size is 130, not 2 to 128"),
+    "too wide a head": (lambda: hollow(dim=1032), "head size is 258, not 2 to 256"),
     "NaN": (lambda: Model.seeded(w3=np.nan).save(), "damaged: a weight is infinite or not a num"),
     "fewer tokens": (lambda: Tokenizer.made_up(299).save(), "has 299 tokens, and the model 300"),
     "more tokens": (lambda: Tokenizer.made_up(512).save(), "has 512 tokens, and the model 300"),
@@ -288,9 +343,10 @@ def a_full_disk_is_reported() -> None:
         run("tt-llama", *files, "--cores", 1, stdout=full, status=1, says="cannot write.* No space")
 
 
-@table({"token": ([300], 1), "position": ([1, 1], 2)})
-def the_card_refuses_a_step_out_of_range(tokens: list[int], code: int) -> None:
-    run("llama-logits", Model.seeded().save(), 0, 1, 1, *tokens, status=1, says=f"returned {code}")
+@table({"token": ([300], "GATHER has the index 300"),
+        "position": ([1, 1], "SCATTER has the index 1")})
+def the_card_refuses_a_step_out_of_range(tokens: list[int], says: str) -> None:
+    run("llama-logits", Model.seeded().save(), 0, 1, 1, 1, *tokens, status=1, says=says)
 
 
 main()

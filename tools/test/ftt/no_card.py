@@ -2,6 +2,7 @@
 """What ftt does before it needs a card: usage, bad files, images and saved dumps."""
 import io
 import os
+import re
 import struct
 import subprocess
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from harness import BRISC_SLAB, HERE, PRIVATE_RAM, case, ftt, main, table
+from harness import BRISC_SLAB, HERE, PRIVATE_RAM, TOP, case, ftt, main, table
 
 OP = ["op", "add", "a.npy", "b.npy", "-o", "c.npy"]
 
@@ -18,16 +19,22 @@ OP = ["op", "add", "a.npy", "b.npy", "-o", "c.npy"]
     "no command": ([], "Commands"),
     "an unknown command": (["frob\x1b[2J"], r"no command 'frob\\x1b"),
     "an unknown option": (["info", "--frob"], "unrecognized"),
-    "an unknown op": (["op", "div", *OP[2:]], "no op 'div'"),
+    "an unknown op": (["op", "pow", *OP[2:]], "no op 'pow'"),
+    "a file too few": (["op", "attention", *OP[2:]], r"expected attention Q K V \[MASK\] -o"),
+    "a file too many": (["op", "exp", *OP[2:]], "'b.npy' is one file too many"),
+    "a scale of zero": (["op", "softmax", *OP[2:], "--scale", "0"], "positive --scale"),
     "no output": (OP[:4], "-o OUT.npy"),
     "no cores": ([*OP, "--cores", "0"], "--cores takes"),
     "a word for a count": ([*OP, "--repeat", "3x"], "--repeat takes"),
-    "an unknown format": ([*OP, "--weights", "fp8"], "bf16, bfp8 or bfp4"),
+    "an unknown format": ([*OP, "--weights", "fp8"], "bf16, bfp8, bfp4 or int4"),
     "weights for a sum": ([*OP, "--weights", "bfp8"], "only for matmul"),
     "a negative epsilon": (["op", "rms_norm", *OP[2:], "--eps", "-1"], "--eps takes"),
-    "no image": (["run", "--arg", "1"], "expected an image"),
+    "no image": (["run", "--arg", "1"], "a program file or an image"),
     "an argument past 32 bits": (["run", "--brisc", "k", "--arg", "0x100000000"], "4294967295"),
     "a negative argument": (["run", "--brisc", "k", "--arg", "-1"], "--arg takes"),
+    "an input without an output": (["run", "k.ftt", "--in", "a.npy"], "expected FILE --in"),
+    "a file beside an image": (["run", "k.ftt", "--brisc", "k"], "either a program file or"),
+    "a parameter that is no number": (["run", "k.ftt", "--param", "1x"], "not '1x'"),
     "33 arguments": (["run", "--brisc", "k", *["--arg=1"] * 33], "limit is 32"),
     "an unknown step": (["check", "--skip", "dram,frob"], "no step 'frob'"),
     "an unknown processor": (["elf", "k", "--as", "erisc"], "--as takes"),
@@ -55,7 +62,7 @@ GOOD = saved(np.ones((4, 6), np.float32))
     "cut in the data": (GOOD[:-1], "truncated: 95 bytes of data, expected 96"),
     "text": (b"1,2,3\n4,5,6\n", "not a .npy file"),
     "an archive": (saved(np.ones(3), np.savez), r"\.npz"),
-    "integers": (saved(np.ones((4, 6), np.int32)), "element type is '<i4'"),
+    "strings": (saved(np.array(["a"])), "element type is '<U1'"),
     "complex": (saved(np.ones((4, 6), np.complex64)), "element type is '<c8'"),
     "objects": (saved(np.array([{}])), r"element type is '\|O'"),
     "records": (saved(np.zeros(3, "f4,f4")), "structured"),
@@ -75,9 +82,11 @@ def a_bad_file_is_named_and_nothing_is_written(data: bytes, says: str) -> None:
 
 @table({
     "add": ("add", (4, 6), (6, 4)),
-    "mul does not broadcast": ("mul", (4, 6), (6,)),
+    "mul": ("mul", (4, 6), (4,)),
     "matmul": ("matmul", (4, 6), (4, 6)),
-    "batched weights": ("matmul", (4, 6), (6, 6, 6)),
+    "batches": ("matmul", (2, 4, 6), (3, 6, 6)),
+    "a mask that would repeat the scores": ("softmax", (4, 6), (2, 4, 6)),
+    "positions": ("rope", (4, 6), (6,)),
     "gamma": ("rms_norm", (4, 6), (4,)),
 })
 def mismatched_shapes_are_named(op: str, a: tuple[int, ...], b: tuple[int, ...]) -> None:
@@ -86,6 +95,20 @@ def mismatched_shapes_are_named(op: str, a: tuple[int, ...], b: tuple[int, ...])
     Path("c.npy").write_text("precious")
     ftt("op", op, *OP[2:], status=1, says=f"a.npy is .{str(a)[1:-1]}. and b.npy is .{str(b)[1:-1]}")
     assert Path("c.npy").read_text() == "precious"
+
+
+@case
+def the_help_lists_the_ops_of_the_table() -> None:
+    listed = ftt("op", "--help")
+    for line in "div  *A B", "gelu  *A", "swiglu  *GATE .UP.", "layer_norm  *A .WEIGHT. .BIAS.":
+        assert re.search(f"(?m)^  {line}$", listed), line
+
+
+@case
+def a_boolean_mask_is_refused() -> None:
+    np.save("a.npy", np.ones((4, 4)))
+    np.save("b.npy", np.tri(4, dtype=bool))
+    ftt("op", "softmax", *OP[2:], status=1, says="b.npy: a mask is added.*numpy.where")
 
 
 @table({
@@ -214,6 +237,31 @@ def patched(offset: int, *words: int) -> bytes:
 @case
 def a_dump_of_version_1_is_decoded() -> None:
     assert ftt("dump", "/dev/stdin", input=DUMP) == ftt("dump", "-", input=DUMP) == DECODED
+
+
+@case
+def a_dump_with_addresses_is_decoded() -> None:
+    grown = patched(16, CORE_BYTES + 20)
+    addresses = struct.pack("<5I", 0, 0, 0x1b010, 0, 0)
+    data = grown[:-CORE_BYTES] + addresses + grown[-CORE_BYTES:] + bytes(20)
+    assert ftt("dump", "-", input=data) == DECODED.replace(
+        "coprocessor\n", "coprocessor\n          at 0x1b010\n")
+
+
+MISH = TOP / "build/kernels/kernels/examples/mish.ftt"
+
+
+@table({
+    "too many inputs": ([MISH, "--in=a.npy", "--in=a.npy"], "expected 1 --in"),
+    "one image": (["k.elf", "--in=a.npy"], "one image, not a program file"),
+    "a file that is cut short": (["cut.ftt", "--in=a.npy"], "cut.ftt: .* cut short"),
+})
+def a_program_file_is_checked_without_a_card(words: list[Any], says: str) -> None:
+    np.save("a.npy", [1.0])
+    link(BRISC_SLAB, 4, BRISC_SLAB + 4)
+    Path("cut.ftt").write_bytes(MISH.read_bytes()[:-9])
+    ftt("run", *words, "--out=c.npy", status=1, says=says)
+    assert not Path("c.npy").exists()
 
 
 @case

@@ -2,6 +2,7 @@
 """ftt op on a card, against doubles. Each output's hash is printed, to compare chips by."""
 import hashlib
 import io
+import math
 import os
 import socket
 import stat
@@ -74,6 +75,82 @@ def within_bounds(op: str, a: Shape, b: Shape, cores: int = 0, weights: str = "b
     check(OPS[op](x, y), BOUNDS[weights])
 
 
+def softmax(x: Any) -> Any:
+    shares = np.exp(x - x.max(-1, keepdims=True))
+    return shares / shares.sum(-1, keepdims=True)
+
+
+def attention(q: Any, k: Any, v: Any, mask: Any = 0) -> Any:
+    if q.ndim > 2:
+        k, v = (x.repeat(q.shape[-3] // x.shape[-3], -3) for x in (k, v))
+    return softmax(q @ k.swapaxes(-1, -2) / np.sqrt(q.shape[-1]) + mask) @ v
+
+
+def silu(x: Any) -> Any:
+    return x / (1 + np.exp(-x))
+
+
+def rope(x: Any, positions: Any, base: float = 10000) -> Any:
+    angles = positions[:, None] / base ** (np.arange(0, x.shape[-1], 2) / x.shape[-1])
+    return (np.ascontiguousarray(x).view(complex) * np.exp(1j * angles)).view(float)
+
+
+# The arithmetic has tests of its own; these are about names, shapes and options.
+@table({
+    "sub of a row": ("sub", np.subtract, [(3, 40, 70), (70,)]),
+    "div of a column by a row": ("div", np.divide, [(50, 1), (60,)]),
+    "sub from one number": ("sub", np.subtract, [(1,), (5, 300)]),
+    "sub in narrow matrices": ("sub", np.subtract, [(40, 2, 3), (2, 1)]),
+    "sub over six axes": ("sub", np.subtract, [(2, 1, 2, 1, 32, 1), (3, 1, 2, 1, 32)]),
+    "add in f32": ("add --format f32", np.add, [(2, 1, 33, 40), (3, 1, 40)]),
+    "scale": ("scale --scale -2.5 --bias 3", lambda x: x * -2.5 + 3, [(100,)]),
+    "silu": ("silu", silu, [(7, 50)]),
+    "gelu": ("gelu", np.vectorize(lambda x: x * math.erfc(-x / 2 ** 0.5) / 2), [(7, 50)]),
+    "relu": ("relu", lambda x: np.maximum(x, 0), [(7, 50)]),
+    "tanh": ("tanh", np.tanh, [(7, 50)]),
+    "sigmoid": ("sigmoid", lambda x: 1 / (1 + np.exp(-x)), [(7, 50)]),
+    "exp": ("exp", np.exp, [(2, 3, 4, 5, 6)]),
+    "swiglu of two": ("swiglu", lambda x, y: silu(x) * y, [(7, 50), (7, 50)]),
+    "swiglu of halves": ("swiglu", lambda x: silu(x[..., :50]) * x[..., 50:], [(2, 20, 100)]),
+    "softmax": ("softmax", softmax, [(2, 20, 70)]),
+    "softmax with a mask": ("softmax --scale 0.5", lambda x, mask: softmax(x / 2 + mask),
+                            [(2, 3, 5, 70), (2, 1, 5, 70)]),
+    "layer_norm": ("layer_norm", lambda x, w, b: rms_norm(x - x.mean(-1, keepdims=True), w) + b,
+                   [(2, 20, 70), (70,), (70,)]),
+    "sum": ("sum", lambda x: x.sum(-1), [(2, 20, 70)]),
+    "max of a vector": ("max", np.max, [(70,)]),
+    "batched matmul": ("matmul", np.matmul, [(2, 1, 20, 40), (3, 40, 35)], 0.004),
+    "matmul over five axes": ("matmul", np.matmul, [(2, 1, 2, 9, 40), (2, 1, 40, 9)], 0.004),
+    "a vector times a batch": ("matmul", np.matmul, [(40,), (3, 40, 35)], 0.004),
+    "matmul with a bias": ("matmul", lambda x, w, b: x @ w + b, [(2, 9, 40), (40, 9), (9,)], 0.004),
+    "attention": ("attention", attention, [(4, 5, 24), (2, 50, 24), (2, 50, 40), (5, 50)], 0.008),
+    "attention of one head": ("attention", attention, [(33, 8), (40, 8), (40, 8)], 0.008),
+    "rope": ("rope", lambda x: rope(x, np.arange(40)), [(3, 40, 24)]),
+})
+def as_numpy_has_it(words: str, reference: Any, shapes: list[Shape], bound: float = 1e-5) -> None:
+    random = np.random.default_rng(len(words))
+    inputs = [to_bf16(np.asarray(random.standard_normal(shape), np.float32)) for shape in shapes]
+    for i, values in enumerate(inputs):
+        np.save(f"{i}.npy", values)
+    ftt("op", *words.split(), *(f"{i}.npy" for i in range(len(inputs))), "-o", "c.npy", "--cores=2")
+    check(reference(*(np.float64(values) for values in inputs)), bound)
+
+
+@case
+def indices_and_positions_are_whole_numbers() -> None:
+    table, _ = save_inputs((50, 64), ())
+    np.save("b.npy", [[49, 0, 7], [7, 1, 2]])
+    ftt("op", "gather", *FILES)
+    check(table[np.load("b.npy")], 0)
+    np.save("b.npy", 131072 - np.arange(50))
+    ftt("op", "rope", *FILES, "--base", 500000)
+    check(rope(table, np.load("b.npy"), 500000), 1e-5)
+    ftt("op", "gather", *FILES, status=1, says="GATHER has the index 1310")
+    ftt("dump", "--clear")
+    np.save("b.npy", [1, 2.5])
+    ftt("op", "gather", *FILES, status=1, says="b.npy: element 1 is 2.5, not a whole number")
+
+
 def to_bf16(values: Any) -> Any:
     bits = values.view(np.uint32)
     return ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).view(np.float32)
@@ -98,7 +175,7 @@ def numpy_gives_the_same_bits(op: str) -> None:
 @case
 def epsilon_and_repeats_reach_the_card() -> None:
     x, y = save_inputs((8, 100), (100,))
-    ftt("op", "rms_norm", *FILES, "--eps", 3, "--repeat", 3)
+    ftt("op", "rms_norm", *FILES, "--eps", 3, "--repeat", 3, says=r"RMS_NORM took [1-9]\d+ clocks")
     check(rms_norm(x, y, 3))
 
 
@@ -121,6 +198,14 @@ def as_numpy_saves_it(dtype: str, order: Any, version: int) -> None:
     np.save("b.npy", np.full(x.shape, 2.0))
     ftt("op", "mul", *FILES)
     check(2 * x, 0)
+
+
+@table({dtype: (dtype,) for dtype in ["<i8", ">i4", ">i2", "i1", "u1", "<u8", "?"]})
+def integers_are_converted(dtype: str) -> None:
+    x = (np.arange(256) - 128 * ("i" in dtype)).astype(dtype).reshape(8, 32)
+    np.save("a.npy", x)
+    ftt("op", "neg", "a.npy", "-o", "c.npy")
+    check(-x.astype(float), 0)
 
 
 @case
@@ -226,7 +311,7 @@ def a_failure_on_the_way_leaves_the_old_output() -> None:
     ftt("op", "add", *FILES[:3], "/dev/full", status=1, says="No space left")
     y[1, 2] = np.nan
     np.save("b.npy", y)
-    ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: element 42 is nan")
+    ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: row 1, column 2 is nan")
     y[1, 2] = 3.4e38
     np.save("b.npy", y)
     ftt("op", "matmul", *FILES, "--weights", "bfp8", status=1, says="b.npy: row 1, column 2 is 3.4")

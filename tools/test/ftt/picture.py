@@ -18,7 +18,7 @@ import numpy
 from harness import FTT
 from terminal import Terminal
 
-LINES, COLUMNS = 14, 72
+LINES, COLUMNS = 14, 92
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 BACKGROUND = "#1c1f26"
 COLOURS = {"default": "#d8dee9", "green": "#8fd18a", "cyan": "#7ccbdd", "brown": "#ebcb8b",

@@ -9,7 +9,7 @@ import numpy as np
 
 from harness import TOP, case, main, table
 
-BF16, BFP8, BFP4 = range(3)
+BF16, BFP8, BFP4, INT4 = 0, 1, 2, 7
 FORMATS = {"bf16": (BF16,), "bfp8": (BFP8,), "bfp4": (BFP4,)}
 MAGNITUDE_BITS = {BFP8: 7, BFP4: 3}
 GUARD = 0xA5
@@ -118,6 +118,7 @@ def special_values(fmt: int, given: list[float], expected: list[float]) -> None:
 @table({
     "NaN": (BFP8, np.nan, b"nan, which bfp8"),
     "infinity": (BFP4, -np.inf, b"-inf, which bfp4"),
+    "NaN in int4": (INT4, np.nan, b"nan, which int4"),
     "what rounds to infinity in bfp8": (BFP8, 127.5 * 2.0 ** 121, b"3.38953e+38"),
     "what rounds to infinity in bfp4": (BFP4, 7.5 * 2.0 ** 125, b"3.19015e+38"),
 })
@@ -129,12 +130,34 @@ def block_float_refuses(fmt: int, value: float, says: bytes) -> None:
     assert b"row 51, column 83 is " + says in libtt.tt_error()
 
 
-@table({"bf16": (BF16, 0.17), "bfp8": (BFP8, 0.73), "bfp4": (BFP4, 12.3)})
+@table({"bf16": (BF16, 0.17), "bfp8": (BFP8, 0.73), "bfp4": (BFP4, 12.3), "int4": (INT4, 8.4)})
 def the_error_of_normal_weights_is_as_documented(fmt: int, percent: float) -> None:
     weights = np.random.default_rng(0).standard_normal((1024, 1024), np.float32)
     stored = untilize(tilize(weights, fmt), fmt, *weights.shape)
     error = 100 * np.linalg.norm(stored - weights) / np.linalg.norm(weights)
     assert abs(error / percent - 1) < 0.03, error
+
+
+@table({"down to -8": (-8,), "down to -7": (-7,)})
+def int4_keeps_scaled_integers(least: int) -> None:
+    random = np.random.default_rng(4)
+    integers = random.integers(least, 8, (64, 96))
+    integers[::32] = least
+    scales = reference(random.standard_normal((2, 96), np.float32), BF16)[1]
+    scales = scales.reshape(3, 2, 2, 16, 16)[:, 0, :, :2].transpose(2, 0, 1, 3).reshape(2, 96)
+    weights = (integers * scales.repeat(32, 0) + 0).astype(np.float32)
+    tiles = tilize(weights, INT4)
+    stored = tiles.reshape(6, 576)
+    codes = to_faces(np.where(integers < 0, 8 | -integers, integers)).reshape(6, 1024)
+    assert np.array_equal(stored[:, :64].view("<u2").ravel(), scales.view(np.uint32).ravel() >> 16)
+    assert np.array_equal(stored[:, 64:], codes[:, ::2] | codes[:, 1::2] << 4)
+    assert np.array_equal(untilize(tiles, INT4, 64, 96).view(np.uint32),
+                          weights.view(np.uint32) & 0xFFFF0000)
+
+
+@case
+def int4_takes_columns_of_nothing() -> None:
+    assert not untilize(tilize(np.array([[0, 1e-39, -2e-38]], np.float32), INT4), INT4, 1, 3).any()
 
 
 @case
@@ -144,7 +167,7 @@ def no_nan_rounds_into_a_bf16_number() -> None:
 
 
 @table({
-    "an unknown format": (3, 1, 1, 1, b"format 3"),
+    "an unknown format": (4, 1, 1, 1, b"format 4"),
     "no rows": (BF16, 0, 1, 1, b"0 x 1"),
     "too many columns": (BF16, 1, 2 ** 32 - 1, 2 ** 32 - 1, b"1048576"),
     "a short stride": (BF16, 2, 8, 7, b"stride 7"),
@@ -161,10 +184,10 @@ def each_thread_keeps_its_own_reason() -> None:
         libtt.tt_tilize(None, fmt, None, 1, 1, 1)
         return libtt.tt_error()
 
-    mine = refuse(7)
+    mine = refuse(9)
     with ThreadPoolExecutor() as pool:
         assert b"format 8" in pool.submit(refuse, 8).result()
-    assert libtt.tt_error() == mine and b"format 7" in mine
+    assert libtt.tt_error() == mine and b"format 9" in mine
 
 
 main()

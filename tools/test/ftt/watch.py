@@ -183,7 +183,7 @@ def another_users_process_is_hidden() -> None:
         expect(listener, event="failure", pid=pid, uid=NOBODY)
     with busy(3, FTT, "run", *BLOCKED):
         screen = subprocess.check_output([*program, "top"], text=True)
-    assert re.search(r"(?m)^A +- - +3 +- +- +- +- +\(hidden\)$", screen), screen
+    assert re.search(r"(?m)^A +- - +3( +-){6} +\d+ +\(hidden\)$", screen), screen
 
 
 @case
@@ -328,8 +328,10 @@ def check_client(terminal: Terminal, client: Any, cores: int, dram: str, name: s
                             rf"  {re.escape(name)} *$")
     width = info()["cards"][0]["grid_width"]
     grid = [terminal.screen.buffer[1 + i // width][2 * (i % width)] for i in range(10 * width)]
-    assert {i for i, cell in enumerate(grid) if cell.data == row[1]} == cores_of(client["cores"])
-    assert len(cores_of(client["cores"])) == cores
+    client, = (each for each in clients() if each.get("pid") == client["pid"])
+    held = cores_of(client["cores"]) | cores_of(client["shared-cores"])
+    assert {i for i, cell in enumerate(grid) if cell.data == row[1]} == held
+    assert len(held) == cores
     colour, = {cell.fg for cell in grid if cell.data == row[1]}
     return str(colour)
 
@@ -341,7 +343,8 @@ def top_shows_two_busy_clients() -> None:
             busy(4, FTT, "op", "matmul", matrix, matrix, "-o", "c.npy", "--repeat=9999999") as two:
         until(lambda: sum(client["dram-bytes"] for client in clients()) == 3 * 128 * 128 * 2)
         for no_color in ("", "1"):
-            with Terminal([FTT, "top", "--interval-ms=300"], NO_COLOR=no_color) as terminal:
+            with Terminal([FTT, "top", "--interval-ms=300"], columns=120,
+                          NO_COLOR=no_color) as terminal:
                 colours = {check_client(terminal, one, 6, "0B", ESCAPED),
                            check_client(terminal, two, 4, "96.0K", "ftt")}
                 assert colours == {"default"} if no_color else len(colours - {"default"}) == 2
@@ -349,6 +352,40 @@ def top_shows_two_busy_clients() -> None:
                 terminal.type("q")
                 assert terminal.process.wait(PATIENCE) == 0
         assert re.search(rf"(?m)^\w +{one['pid']} root +6 .*{re.escape(ESCAPED)}$", ftt("top"))
+
+
+@case
+def top_and_the_tools_say_who_waits_for_what() -> None:
+    def snapshot() -> dict[int, Any]:
+        card, = json.loads(ftt("top", "--json", "--card=0"))["cards"]
+        return {client["pid"]: client for client in card["clients"] if "pid" in client}
+
+    matrix = square_of_ones(128)
+    product = ["op", "matmul", matrix, matrix, "-o", "c.npy", "--cores=2"]
+    slice_ms = Path("/sys/module/foundry_tt/parameters/slice_ms")
+    usual = slice_ms.read_text()
+    slice_ms.write_text("3600000")
+    card = info()["cards"][0]
+    with busy(card["cores"] - card["grid_width"], FTT, "run", *BLOCKED), \
+            busy(card["grid_width"], FTT, *product[:-1], "--repeat=9999999") as hog, \
+            subprocess.Popen([FTT, *product], stderr=subprocess.PIPE, text=True) as turn, \
+            subprocess.Popen([FTT, "run", *BLOCKED], stderr=subprocess.PIPE, text=True) as cores:
+        try:
+            assert turn.stderr and "waiting for a turn on 2 cores" in turn.stderr.readline()
+            assert cores.stderr and "waiting for 1 core" in cores.stderr.readline()
+            until(lambda: snapshot()[cores.pid]["waits_for"] == "cores")
+            seen = snapshot()
+            assert seen[turn.pid]["waits_for"] == "turn" and seen[turn.pid]["wait_ns"], seen
+            assert seen[hog["pid"]]["waits_for"] is None and not seen[turn.pid]["share"], seen
+            assert 0 < seen[hog["pid"]]["share"] < 2 * card["grid_width"] / card["cores"], seen
+            row = rf"(?m)^\w +{turn.pid} root .* 0% +turn +{seen[turn.pid]['client']}  ftt$"
+            assert re.search(row, ftt("top")), ftt("top")
+            slice_ms.write_text(usual)
+            assert turn.wait(PATIENCE) == 0
+        finally:
+            slice_ms.write_text(usual)
+            turn.kill()
+            cores.kill()
 
 
 @table({

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The memory that the driver holds for each client. */
+/* The memory and the cores that the driver holds for each client. */
 #ifndef FTT_EXEC_ACCOUNT_H
 #define FTT_EXEC_ACCOUNT_H
 
@@ -7,13 +7,17 @@
 #include <linux/spinlock.h>
 #include <linux/uidgid.h>
 
+#include "exec/user.h"
 #include "lib/reason.h"
 
+struct dmem_cgroup_pool_state;
 struct drm_file;
 struct ftt_device;
 
 /* The client id of the driver's own groups. DRM's start at one. */
 #define FTT_DRIVER_CLIENT	0
+
+#define FTT_EVICTED	"an administrator evicted this client, which ended its work and closed its handles"
 
 /**
  * enum ftt_region - A kind of memory. The last two count toward the host_limit_mb parameter.
@@ -34,10 +38,12 @@ enum ftt_region {
  * @ref: One for the open file, and one for each charge and partition.
  * @fdev: The card, in whose accounts this is.
  * @client: The file's DRM client id.
- * @uid: Who opened the file.
+ * @tenant: Who opened the file, and pays for all that is made through it.
  * @ended_ns: The busy time of its partitions that have ended; under &ftt_device.partitions_lock.
+ * @waited_ns: Likewise, how long they waited for turns.
  * @lock: Protects the fields below.
  * @file: The file, or NULL once it has closed.
+ * @evicted: It may make and run nothing more. This is also read without the lock.
  * @pid: Once it has closed, the process that used it last.
  * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
  * @bytes: The sum of its charges in each region.
@@ -47,10 +53,12 @@ struct ftt_account {
 	struct kref ref;
 	struct ftt_device *fdev;
 	u64 client;
-	kuid_t uid;
+	struct ftt_tenant *tenant;
 	u64 ended_ns;
+	u64 waited_ns;
 	spinlock_t lock;
 	struct drm_file *file;
+	bool evicted;
 	struct pid *pid;
 	u32 epoch;
 	u64 bytes[FTT_REGIONS];
@@ -60,13 +68,22 @@ struct ftt_account {
 /**
  * struct ftt_charge - What one object adds to an account. Its owner serialises changes.
  * @account: Who pays; NULL for what the driver holds on behalf of no file.
+ * @guest: Who made the object, if that is another user than opened the file. Both pay, so that
+ *	a descriptor that is passed on takes neither past a limit. An ERR_PTR() without memory.
+ * @pool: The dmem cgroup that pays for its DRAM, or NULL.
  * @epoch: The card's epoch in which the DRAM in @bytes was allocated.
+ * @cores: The cores that it has to itself, or waits for.
+ * @brief: The object lasts only as long as one job. Set this before anything is added.
  * @bytes: The amount in each region.
  * @reserve: How much of that came out of the reserve of host memory.
  */
 struct ftt_charge {
 	struct ftt_account *account;
+	struct ftt_tenant *guest;
+	struct dmem_cgroup_pool_state *pool;
 	u32 epoch;
+	u32 cores;
+	bool brief;
 	u64 bytes[FTT_REGIONS];
 	u64 reserve;
 };
@@ -84,11 +101,13 @@ static inline struct ftt_account *ftt_account_get(struct ftt_account *account)
 	return account;
 }
 
-static inline void ftt_charge_init(struct ftt_charge *charge, struct ftt_account *account)
+static inline bool ftt_account_is_evicted(const struct ftt_account *account)
 {
-	*charge = (struct ftt_charge){ .account = ftt_account_get(account) };
+	return account && READ_ONCE(account->evicted);
 }
 
+void ftt_charge_init(struct ftt_charge *charge, struct ftt_account *account);
+int ftt_charge_cores(struct ftt_charge *charge, u32 cores, struct ftt_reason *why);
 int ftt_charge_add(struct ftt_charge *charge, enum ftt_region region, u64 bytes,
 		   struct ftt_reason *why);
 void ftt_charge_sub(struct ftt_charge *charge, enum ftt_region region, u64 bytes);

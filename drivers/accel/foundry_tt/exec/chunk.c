@@ -8,15 +8,12 @@
 
 #include "exec/chunk.h"
 
-/* Room for the ops of a language model's token. */
-#define CACHED_CHUNKS	128
-
 void ftt_chunk_cache_init(struct ftt_chunk_cache *cache, struct ftt_hw *hw)
 {
 	cache->hw = hw;
 	spin_lock_init(&cache->lock);
 	INIT_LIST_HEAD(&cache->chunks);
-	cache->room = CACHED_CHUNKS;
+	cache->room = FTT_CACHED_CHUNKS;
 }
 
 static void chunks_free(struct list_head *chunks)

@@ -5,14 +5,21 @@
 
 #include "hw/dma.h"
 
+/* Room for the ops of a language model's token. */
+#define FTT_CACHED_CHUNKS	128
+
 /**
  * struct ftt_host_chunk - The host's copy of a chunk of commands.
  * @link: In a block of commands, or in a cache.
  * @dma: A struct ftt_chunk, and the commands after it.
+ * @bytes: How much of that is used. It is not read back, since the card can write a chunk.
+ * @steps: How many commands it has.
  */
 struct ftt_host_chunk {
 	struct list_head link;
 	struct ftt_dma dma;
+	u32 bytes;
+	u32 steps;
 };
 
 /**

@@ -5,14 +5,17 @@
 
 #include "exec/code.h"
 #include "hw/boot.h"
-#include "lib/op.h"
 #include "lib/place.h"
 
 static u32 code_new_id(void)
 {
 	static atomic_t last;
+	u32 id;
 
-	return atomic_inc_return(&last) ?: atomic_inc_return(&last);
+	do {
+		id = atomic_inc_return(&last);
+	} while (id <= FTT_OPS_PROGRAM);
+	return id;
 }
 
 static void code_describe_image(struct ftt_image_info *image, const struct ftt_elf *elf, u32 slab)
@@ -62,27 +65,14 @@ static int code_grow(struct ftt_code *code, struct ftt_hw *hw, u32 bytes)
 	return 0;
 }
 
-/**
- * ftt_code_add() - Check an image's placement and copy it in.
- * @code: Zeroed at first; for ftt_code_release(), also after a failure.
- * @hw: The chip.
- * @processor: Whose image it is; it has none yet.
- * @elf: The image.
- * @why: The reason for a refusal.
- *
- * Return: Zero or a negative errno.
- */
-int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
-		 const struct ftt_elf *elf, struct ftt_reason *why)
+/* @slab is where the image's place in L1 starts. */
+static int code_append(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
+		       const struct ftt_elf *elf, u32 slab)
 {
 	u32 offset = ALIGN(code->dma ? code->dma->bytes : sizeof(code->info), FTT_FETCH_ALIGN);
 	struct ftt_image_info *image = &code->info.image[processor];
-	u32 slab = FTT_L1_SLAB(processor);
 	int err;
 
-	err = ftt_place_kernel(elf, processor, why);
-	if (err)
-		return err;
 	err = code_grow(code, hw, offset + elf->load_end - slab);
 	if (err)
 		return err;
@@ -101,62 +91,56 @@ int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 	return 0;
 }
 
-/* The movers come last, so that a switch between bundles can stop short of them. */
-static int code_load_bundle(struct ftt_code *code, struct ftt_hw *hw, const char *bundle,
-			    struct ftt_reason *why)
+/**
+ * ftt_code_add() - Check an image's placement and copy it in.
+ * @code: Zeroed at first; for ftt_code_release(), also after a failure.
+ * @hw: The chip.
+ * @processor: Whose image it is; it has none yet.
+ * @elf: The image.
+ * @why: The reason for a refusal.
+ *
+ * Return: Zero or a negative errno.
+ */
+int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
+		 const struct ftt_elf *elf, struct ftt_reason *why)
 {
-	int err = 0;
-
-	for (u32 i = 0; !err && i < FTT_PROCESSORS; i++) {
-		u32 processor = (FTT_TRISC0 + i) % FTT_PROCESSORS;
-		struct ftt_elf elf;
-
-		err = ftt_firmware_image(hw, processor < FTT_TRISC0 ? "movers" : bundle, processor,
-					 &elf, why) ?:
-		      ftt_code_add(code, hw, processor, &elf, why);
-	}
-	code->is_bundle = true;
-	return err;
+	return ftt_place_kernel(elf, processor, why) ?:
+	       code_append(code, hw, processor, elf, FTT_L1_SLAB(processor));
 }
 
 /**
- * ftt_bundles_load() - Make a program of each bundle of built-in ops in the firmware file.
- * @bundles: Zeroed at first; for ftt_bundles_release(), also after a failure.
+ * ftt_code_load_ops() - Make the program of the built-in ops, from the firmware file.
+ * @code: Zeroed at first; for ftt_code_release(), also after a failure.
  * @hw: The chip.
  * @why: The reason for a failure.
  *
  * Return: Zero or a negative errno.
  */
-int ftt_bundles_load(struct ftt_bundles *bundles, struct ftt_hw *hw, struct ftt_reason *why)
+int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why)
 {
 	int err = 0;
 
-	for (u32 i = 0; !err && i < FTT_BUNDLES; i++)
-		err = code_load_bundle(&bundles->code[i], hw, ftt_bundle_name(i), why);
-	return err;
-}
+	code->id = FTT_OPS_PROGRAM;
+	for (u32 processor = 0; !err && processor < FTT_PROCESSORS; processor++) {
+		struct ftt_elf elf;
 
-void ftt_bundles_release(struct ftt_bundles *bundles)
-{
-	for (u32 i = 0; i < FTT_BUNDLES; i++)
-		ftt_code_release(&bundles->code[i]);
+		err = ftt_firmware_image(hw, processor, &elf, why) ?:
+		      code_append(code, hw, processor, &elf, FTT_L1_OPS_CODE(processor));
+	}
+	return err;
 }
 
 /**
  * ftt_code_place() - Say what the leader must fetch of a program.
  * @code: The program.
- * @before: The one that the cores will hold until then, or NULL if that is not known.
  * @most: Leave out every image that ends past this many bytes.
  *
  * Return: The place.
  */
-struct ftt_program_place ftt_code_place(const struct ftt_code *code, const struct ftt_code *before,
-					u32 most)
+struct ftt_program_place ftt_code_place(const struct ftt_code *code, u32 most)
 {
 	struct ftt_program_place place = { code->dma->bus, code->dma->bytes, code->id };
 
-	if (before && before->is_bundle && code->is_bundle)
-		place.bytes = code->info.image[FTT_BRISC].offset;
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		const struct ftt_image_info *image = &code->info.image[processor];
 

@@ -3,7 +3,6 @@
 #ifndef FTT_EXEC_CODE_H
 #define FTT_EXEC_CODE_H
 
-#include <foundry_tt/ops.h>
 #include <foundry_tt/queue.h>
 
 #include "hw/dma.h"
@@ -13,30 +12,20 @@
  * struct ftt_code - Up to five images.
  * @id: Tells cores whether they already hold it; never zero.
  * @processors: A bit for each that has an image.
- * @is_bundle: It is one of the built-in ops' programs, which all have the same movers.
  * @info: What the firmware needs to know of them.
  * @dma: A copy of @info and then the images, so that one read fetches all.
  */
 struct ftt_code {
 	u32 id;
 	u32 processors;
-	bool is_bundle;
 	struct ftt_program_info info;
 	struct ftt_dma *dma;
 };
 
 int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 		 const struct ftt_elf *elf, struct ftt_reason *why);
-struct ftt_program_place ftt_code_place(const struct ftt_code *code, const struct ftt_code *before,
-					u32 most);
+int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why);
+struct ftt_program_place ftt_code_place(const struct ftt_code *code, u32 most);
 void ftt_code_release(struct ftt_code *code);
-
-/* The programs of the built-in ops, by their &enum ftt_bundle. */
-struct ftt_bundles {
-	struct ftt_code code[FTT_BUNDLES];
-};
-
-int ftt_bundles_load(struct ftt_bundles *bundles, struct ftt_hw *hw, struct ftt_reason *why);
-void ftt_bundles_release(struct ftt_bundles *bundles);
 
 #endif

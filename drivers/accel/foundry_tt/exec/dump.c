@@ -7,6 +7,7 @@
 
 #include "exec/dump.h"
 #include "hw/boot.h"
+#include "params.h"
 
 #define OP_INDEX	GENMASK(FTT_OP_TYPE_SHIFT - 1, 0)
 #define WAIT_KIND	GENMASK(FTT_WAIT_DETAIL_SHIFT - 1, 0)
@@ -17,6 +18,17 @@ static_assert((int)DRM_FTT_DUMP_TRAPPED == FTT_STATE_TRAPPED &&
 static size_t dump_bytes(const struct ftt_partition *part)
 {
 	return struct_size_t(struct ftt_dump, cores, ftt_partition_cores(part));
+}
+
+/* Zero if the processor was not in a kernel, or the chip does not say. */
+static u32 read_pc(struct ftt_partition *part, u32 core, u32 processor, u32 state)
+{
+	u32 pc;
+
+	if (!READ_ONCE(ftt_dump_pc) || (state != FTT_STATE_RUNNING && state != FTT_STATE_DRAINING) ||
+	    ftt_core_read_pc(&part->fdev->hw, ftt_partition_xy(part, core), processor, &pc))
+		return 0;
+	return pc;
 }
 
 /* Waits are only true before the cores are asked to stop, and states only after. */
@@ -40,6 +52,7 @@ static void read_cores(struct ftt_dump *dump, struct ftt_partition *part, bool w
 			to->code = cpu_to_le32(from->code);
 			if (!waits)
 				continue;
+			core->pc[p] = cpu_to_le32(read_pc(part, i, p, from->state));
 			to->wait = cpu_to_le32(FIELD_GET(WAIT_KIND, from->wait));
 			to->detail = cpu_to_le32(from->wait >> FTT_WAIT_DETAIL_SHIFT);
 		}

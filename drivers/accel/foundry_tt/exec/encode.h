@@ -6,46 +6,60 @@
 #include "exec/account.h"
 #include "exec/chunk.h"
 #include "exec/code.h"
-#include "lib/plan.h"
+#include "lib/cut.h"
 
 /**
- * struct ftt_commands - A chain of chunks.
+ * struct ftt_commands - A chain of chunks. Its commands are numbered from zero as its *steps*.
  * @cache: Where its chunks come from.
  * @charge: What they are added to, or NULL for the few that the driver needs itself.
- * @shape: The partition that it is for.
+ * @shape: The partition that it is for, which decides how long ops are cut.
+ * @fit: The cores that the pieces are planned for: @shape, or fewer if it is elastic.
+ * @shared: A turn must be able to end soon, so an op that cannot be cut is refused.
+ * @elastic: It keeps its ops in @sources, to be planned again for other cores.
+ * @sources: Those ops.
+ * @piece_clocks: The most that may pass between two places where a turn can end.
+ * @clocks: About how many have since the last.
+ * @pieces: How many launches cutting has added.
  * @chunks: Its chunks, in the order in which they run.
  * @slot: What a ring slot says to run it.
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
- * @used: That length. It is not read back, since the card can write a chunk.
  * @last: The latest command in the last chunk.
  * @program: The latest launch's program.
  * @next_program: Where the leader looks for the one after that.
  * @count: Ops so far.
+ * @times: Where the leader writes each op's clocks, if its ``bytes`` are set before the first op.
  */
 struct ftt_commands {
 	struct ftt_chunk_cache *cache;
 	struct ftt_charge *charge;
 	struct ftt_shape shape;
+	struct ftt_shape fit;
+	bool shared;
+	bool elastic;
+	struct list_head sources;
+	u64 piece_clocks;
+	u64 clocks;
+	u32 pieces;
 	struct list_head chunks;
 	struct ftt_slot slot;
 	u32 *length;
-	u32 used;
 	struct ftt_command *last;
 	const struct ftt_code *program;
 	struct ftt_program_place *next_program;
 	u32 count;
+	struct ftt_buffer times;
 };
 
 /**
  * struct ftt_bound_op - A built-in op, with its handles resolved. It is too large for the stack.
- * @op: The op.
- * @places: Where its operands start.
- * @plan: Room for its plan.
+ * @whole: The op, and where its operands start.
+ * @piece: Room for a piece of it.
+ * @planned: Room for that piece's plan.
  */
 struct ftt_bound_op {
-	struct ftt_op op;
-	struct ftt_buffer places[FTT_OPERANDS];
-	struct ftt_plan plan;
+	struct ftt_piece whole;
+	struct ftt_piece piece;
+	struct ftt_planned planned;
 };
 
 /**
@@ -76,13 +90,16 @@ struct ftt_run {
 
 void ftt_commands_init(struct ftt_commands *commands, struct ftt_chunk_cache *cache,
 		       const struct ftt_shape *shape, struct ftt_charge *charge);
-int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+int ftt_commands_add_op(struct ftt_commands *commands, const struct ftt_code *ops,
 			struct ftt_bound_op *bound, struct ftt_reason *why);
-int ftt_commands_add_move(struct ftt_commands *commands, const struct ftt_bundles *bundles,
+int ftt_commands_add_move(struct ftt_commands *commands, const struct ftt_code *ops,
 			  const struct ftt_buffer *to, const struct ftt_buffer *from,
 			  struct ftt_reason *why);
 int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *run,
 			 struct ftt_reason *why);
+int ftt_commands_refit(struct ftt_commands *commands, const struct ftt_shape *fit);
+void ftt_commands_seek(const struct ftt_commands *commands, u32 step, struct ftt_slot *slot);
+bool ftt_commands_advance(const struct ftt_commands *commands, u32 *step, u32 position);
 void ftt_commands_release(struct ftt_commands *commands);
 
 #endif

@@ -6,6 +6,9 @@
  * helps only if the cores that it needs are about to come free, so it lasts only while the
  * waiter would fit once every lease younger than HOLD_JIFFIES has ended. No request that fits is
  * held back for longer than that either.
+ *
+ * A shared partition stands in the same line, but is granted a claim and no cores. No lease is then
+ * made that would leave it without room.
  */
 #include <linux/bitops.h>
 #include <linux/jiffies.h>
@@ -21,13 +24,17 @@
 #define AWAY_JIFFIES	(HZ / 2)
 /* How many places a file keeps for its threads that have left. */
 #define MAX_AWAY	64
+/* An elastic partition keeps one core in this many, so its pieces get at most that much longer. */
+#define ELASTICITY	4
 
 /**
  * struct waiter - A place in the line.
  * @link: In &ftt_pool.line until the request is answered.
  * @request: What is wanted.
  * @client: Whose request it is.
+ * @account: That client's, or NULL; valid while the thread waits.
  * @rect: What was granted.
+ * @claim: Where a shared request's claim goes; valid while the thread waits.
  * @answer: -EAGAIN until it is answered.
  * @overtaken: How many later requests have been granted.
  * @held_at: Since when it has fitted and been held back, in jiffies; or zero.
@@ -37,67 +44,84 @@ struct waiter {
 	struct list_head link;
 	struct ftt_request request;
 	u64 client;
+	const struct ftt_account *account;
 	struct ftt_rect rect;
+	struct ftt_claim *claim;
 	int answer;
 	u32 overtaken;
 	u64 held_at;
 	u64 left_at;
 };
 
-/* For each height, the width of the widest rectangle that avoids some cores. */
-struct room {
-	u8 widest[FTT_GRID_ROWS + 1];
-};
-
 /* What would fit on an empty card, what fits now, and what will once the young leases end. */
 struct outlook {
-	struct room ever, now, soon;
+	struct ftt_room ever, now, soon;
 };
 
-static void pool_measure(const struct ftt_pool *pool, const u16 *taken, struct room *room)
+/* Measures the room beside @leased, and keeps it for the claims that are at least @age old. */
+static void pool_measure(const struct ftt_pool *pool, const u16 *leased, u64 now, u64 age,
+			 struct ftt_room *room)
 {
-	*room = (struct room){};
-	for (u32 top = 0; top < pool->grid->height; top++) {
-		u32 columns = GENMASK(pool->grid->width - 1, 0);
+	struct ftt_needs needs = {};
+	const struct ftt_claim *claim;
+	u16 taken[FTT_GRID_ROWS];
 
-		for (u32 y = top; y < pool->grid->height; y++) {
-			u8 *widest = &room->widest[y - top + 1], width = 0;
+	for (u32 y = 0; y < FTT_GRID_ROWS; y++)
+		taken[y] = pool->quarantined[y] | leased[y];
+	ftt_room_measure(room, pool->grid, taken);
+	list_for_each_entry(claim, &pool->claims, link) {
+		const struct ftt_rect *home = &claim->home;
 
-			columns &= ~(pool->quarantined[y] | taken[y]);
-			for (u32 run = columns; run; run &= run >> 1)
-				width++;
-			*widest = max(*widest, width);
-		}
+		if (now - claim->since < age)
+			continue;
+		if (claim->elastic)
+			needs.cores = max(needs.cores,
+					  DIV_ROUND_UP(ftt_rect_cores(home), ELASTICITY));
+		else
+			needs.width[home->height] = max_t(u8, needs.width[home->height],
+							  home->width);
 	}
+	ftt_room_keep(room, &needs);
 }
 
 static void pool_survey(const struct ftt_pool *pool, u64 now, struct outlook *outlook)
 {
 	u16 old[FTT_GRID_ROWS] = {};
 
-	pool_measure(pool, old, &outlook->ever);
-	pool_measure(pool, pool->leased, &outlook->now);
+	ftt_room_measure(&outlook->ever, pool->grid, pool->quarantined);
+	pool_measure(pool, pool->leased, now, 0, &outlook->now);
 	for (u32 y = 0; y < FTT_GRID_ROWS; y++)
 		for (u32 x = 0; x < FTT_GRID_COLUMNS; x++)
 			if (now - pool->since[y][x] >= HOLD_JIFFIES)
 				old[y] |= pool->leased[y] & BIT(x);
-	pool_measure(pool, old, &outlook->soon);
+	pool_measure(pool, old, now, HOLD_JIFFIES, &outlook->soon);
 }
 
-/* Returns the best of a waiter's shapes that fits, or NULL. */
-static const struct ftt_rect *waiter_fits(const struct waiter *waiter, const struct room *room)
+/* Finds the best of a request's shapes that fits, and any place for it unless it is shared. */
+static bool request_fits(const struct ftt_request *request, const struct ftt_room *room,
+			 struct ftt_rect *rect)
 {
-	const struct ftt_request *request = &waiter->request;
+	for (u32 i = 0; i < request->nr_shapes; i++) {
+		*rect = request->shapes[i];
+		if (request->shared ? rect->width <= room->widest[rect->height] :
+				      ftt_room_fits(room, rect))
+			return true;
+	}
+	return false;
+}
 
-	for (u32 i = 0; i < request->nr_shapes; i++)
-		if (request->shapes[i].width <= room->widest[request->shapes[i].height])
-			return &request->shapes[i];
-	return NULL;
+static bool waiter_fits(const struct waiter *waiter, const struct ftt_room *room)
+{
+	struct ftt_rect rect;
+
+	return request_fits(&waiter->request, room, &rect);
 }
 
 /* Returns -EAGAIN to go on waiting, or zero if the waiter is to have its cores. */
 static int waiter_judge(struct waiter *waiter, const struct outlook *outlook, bool hold, u64 now)
 {
+	if (ftt_account_is_evicted(waiter->account))
+		return -ESTALE;
 	if (!waiter_fits(waiter, &outlook->ever))
 		return -ENOSPC;
 	if (!waiter_fits(waiter, &outlook->now)) {
@@ -115,21 +139,58 @@ static bool waiter_holds_back(const struct waiter *waiter, const struct outlook 
 	return waiter_fits(waiter, waiter->overtaken < MAX_OVERTAKES ? &outlook->now : &outlook->soon);
 }
 
+static void pool_tell_scheduler(struct ftt_pool *pool)
+{
+	if (!list_empty(&pool->claims))
+		queue_work(pool->wq, pool->scheduler);
+}
+
 /* Borrowed cores play no part in the choice, so the driver's own use of cores moves nobody. */
-static void pool_grant(struct ftt_pool *pool, struct waiter *waiter, const struct room *room, u64 now)
+static void pool_lease(struct ftt_pool *pool, struct waiter *waiter, const struct ftt_room *room,
+		       u64 now)
 {
 	struct ftt_rect *rect = &waiter->rect;
-	struct waiter *ahead = waiter;
-	u16 busy[FTT_GRID_ROWS];
 
-	for (u32 y = 0; y < FTT_GRID_ROWS; y++)
-		busy[y] = pool->quarantined[y] | pool->leased[y];
-	*rect = *waiter_fits(waiter, room);
-	ftt_grid_find(pool->grid, busy, rect);
-	for (u32 y = rect->y; y < rect->y + rect->height; y++) {
-		pool->leased[y] |= ftt_rect_mask(rect);
+	request_fits(&waiter->request, room, rect);
+	ftt_room_place(room, rect);
+	ftt_rect_add(rect, pool->leased);
+	for (u32 y = rect->y; y < rect->y + rect->height; y++)
 		memset64(&pool->since[y][rect->x], now, rect->width);
-	}
+	pool_tell_scheduler(pool);
+}
+
+/* A home lies beside the other homes if it can, so that its partition need not take turns. */
+static void pool_claim(struct ftt_pool *pool, struct waiter *waiter, const struct ftt_room *room,
+		       u64 now)
+{
+	struct ftt_request *request = &waiter->request;
+	struct ftt_rect *rect = &waiter->rect;
+	const struct ftt_claim *other;
+	u16 taken[FTT_GRID_ROWS];
+	struct ftt_room beside;
+
+	if (request->up_to)
+		request->shapes[0] = ftt_room_largest(room, request->up_to);
+	memcpy(taken, room->taken, sizeof(taken));
+	list_for_each_entry(other, &pool->claims, link)
+		ftt_rect_add(&other->home, taken);
+	ftt_room_measure(&beside, pool->grid, taken);
+	if (request_fits(request, &beside, rect))
+		room = &beside;
+	else
+		request_fits(request, room, rect);
+	ftt_grid_find(pool->grid, room->taken, rect);
+	*waiter->claim = (struct ftt_claim){ .home = *rect, .elastic = request->elastic,
+					     .since = now };
+	list_add_tail(&waiter->claim->link, &pool->claims);
+}
+
+static void pool_grant(struct ftt_pool *pool, struct waiter *waiter, const struct ftt_room *room,
+		       u64 now)
+{
+	struct waiter *ahead = waiter;
+
+	(waiter->request.shared ? pool_claim : pool_lease)(pool, waiter, room, now);
 	list_for_each_entry_continue_reverse(ahead, &pool->line, link)
 		ahead->overtaken++;
 }
@@ -178,9 +239,13 @@ static void pool_review(struct work_struct *work)
 	pool_serve(pool);
 }
 
-void ftt_pool_init(struct ftt_pool *pool, const struct ftt_grid *grid)
+void ftt_pool_init(struct ftt_pool *pool, const struct ftt_grid *grid, struct workqueue_struct *wq,
+		   struct work_struct *scheduler)
 {
 	pool->grid = grid;
+	pool->wq = wq;
+	pool->scheduler = scheduler;
+	INIT_LIST_HEAD(&pool->claims);
 	spin_lock_init(&pool->lock);
 	INIT_LIST_HEAD(&pool->line);
 	init_waitqueue_head(&pool->wait);
@@ -195,6 +260,7 @@ static void pool_join(struct ftt_pool *pool, struct waiter *self)
 	guard(spinlock)(&pool->lock);
 	list_for_each_entry(waiter, &pool->line, link) {
 		if (!waiter->left_at || waiter->client != self->client ||
+		    waiter->request.shared != self->request.shared ||
 		    memcmp(waiter->request.shapes, self->request.shapes, sizeof(self->request.shapes)))
 			continue;
 		self->overtaken = waiter->overtaken;
@@ -243,7 +309,7 @@ static int pool_leave(struct ftt_pool *pool, struct waiter *self, struct ftt_rec
 	return answer;
 }
 
-/* Drops the places that a file kept in the line, as it closes. */
+/* Drops the places that a file kept in the line, as it closes or once it has been evicted. */
 void ftt_pool_forget(struct ftt_pool *pool, u64 client)
 {
 	guard(spinlock)(&pool->lock);
@@ -254,7 +320,7 @@ static bool pool_has_lent(struct ftt_pool *pool, const struct ftt_rect *rect)
 {
 	guard(spinlock)(&pool->lock);
 	for (u32 y = rect->y; y < rect->y + rect->height; y++)
-		if (pool->borrowed[y] & ftt_rect_mask(rect))
+		if ((pool->borrowed[y] | pool->shared[y]) & ftt_rect_mask(rect))
 			return true;
 	return false;
 }
@@ -265,7 +331,8 @@ static int pool_borrow(struct ftt_pool *pool, struct ftt_rect *rect)
 	guard(spinlock)(&pool->lock);
 	for (int y = pool->grid->height - 1; y >= 0 && !pool->closed; y--) {
 		unsigned long free = GENMASK(pool->grid->width - 1, 0) &
-				     ~(pool->leased[y] | pool->borrowed[y] | pool->quarantined[y]);
+				     ~(pool->leased[y] | pool->borrowed[y] | pool->shared[y] |
+				       pool->quarantined[y]);
 
 		if (free) {
 			*rect = (struct ftt_rect){ __fls(free), y, 1, 1 };
@@ -280,18 +347,20 @@ static int pool_borrow(struct ftt_pool *pool, struct ftt_rect *rect)
  * ftt_pool_take() - Lease a rectangle.
  * @pool: The pool.
  * @request: What is wanted.
- * @client: The id of the file that wants it, for ftt_pool_forget(); or %FTT_DRIVER_CLIENT.
- * @rect: What was given.
+ * @account: The file that wants it, or NULL for the driver.
+ * @rect: What was given; for a shared request, its home.
+ * @claim: Receives a shared request's claim, for ftt_pool_unclaim().
  * @why: The reason for a refusal.
  *
  * Even a request that does not wait for others' cores waits while it fits and is held back, and
- * for a borrowed core to come back.
+ * for borrowed and shared cores to come back.
  *
- * Return: Zero, -EBUSY, -ENOSPC if quarantined cores make it impossible, -ENOMEM, -ENODEV or
- * -ERESTARTSYS.
+ * Return: Zero, -EBUSY, -ENOSPC if quarantined cores make it impossible, -ENOMEM, -ENODEV,
+ * -ESTALE if the file has been evicted, or -ERESTARTSYS.
  */
-int ftt_pool_take(struct ftt_pool *pool, const struct ftt_request *request, u64 client,
-		  struct ftt_rect *rect, struct ftt_reason *why)
+int ftt_pool_take(struct ftt_pool *pool, const struct ftt_request *request,
+		  const struct ftt_account *account, struct ftt_rect *rect, struct ftt_claim *claim,
+		  struct ftt_reason *why)
 {
 	const struct ftt_rect *shape = &request->shapes[0];
 	u32 free, quarantined;
@@ -303,20 +372,30 @@ int ftt_pool_take(struct ftt_pool *pool, const struct ftt_request *request, u64 
 	self = kmalloc(sizeof(*self), GFP_KERNEL_ACCOUNT);
 	if (!self)
 		return -ENOMEM;
-	*self = (struct waiter){ .request = *request, .client = client, .answer = -EAGAIN };
+	*self = (struct waiter){
+		.request = *request,
+		.client = account ? account->client : FTT_DRIVER_CLIENT,
+		.account = account,
+		.claim = claim,
+		.answer = -EAGAIN,
+	};
 	pool_join(pool, self);
 	/* An answer that comes together with a signal stands, so only the answer is looked at. */
 	wait_event_interruptible(pool->wait, READ_ONCE(self->answer) != -EAGAIN);
 	err = pool_leave(pool, self, rect);
-	if (!err && wait_event_killable(pool->wait, !pool_has_lent(pool, rect))) {
+	if (!err && !request->shared &&
+	    wait_event_killable(pool->wait, !pool_has_lent(pool, rect))) {
 		ftt_pool_give(pool, rect, false);
 		return -ERESTARTSYS;
 	}
 
 	ftt_pool_count(pool, &free, &quarantined);
 	if (err == -EBUSY)
-		return ftt_refuse(why, err, "no %u x %u rectangle is to be had now; %u cores are free",
-				  shape->width, shape->height, free);
+		return ftt_refuse(why, err,
+				  "no %u x %u rectangle is to be had now; %u cores are free%s",
+				  shape->width, shape->height, free,
+				  request->shared || list_empty_careful(&pool->claims) ? "" :
+				  ", of which shared groups need some for as long as they exist");
 	if (err == -ENOSPC)
 		return ftt_refuse(why, err,
 				  "no %u x %u rectangle avoids the %u quarantined cores; a chip reset brings them back",
@@ -335,6 +414,68 @@ void ftt_pool_give(struct ftt_pool *pool, const struct ftt_rect *rect, bool borr
 		wake_up_all(&pool->wait);
 	else
 		pool_serve(pool);
+	pool_tell_scheduler(pool);
+}
+
+void ftt_pool_unclaim(struct ftt_pool *pool, struct ftt_claim *claim)
+{
+	guard(spinlock)(&pool->lock);
+	list_del(&claim->link);
+	pool_serve(pool);
+}
+
+/**
+ * ftt_pool_occupy() - Let the scheduler use some cores, until ftt_pool_vacate().
+ * @pool: The pool.
+ * @rect: The cores.
+ *
+ * Return: False if any is leased, or has yet to come back from a borrower. The scheduler is queued
+ * when that changes.
+ */
+bool ftt_pool_occupy(struct ftt_pool *pool, const struct ftt_rect *rect)
+{
+	guard(spinlock)(&pool->lock);
+	if (ftt_rect_count(rect, pool->leased) || ftt_rect_count(rect, pool->quarantined))
+		return false;
+	ftt_rect_add(rect, pool->shared);
+	return !ftt_rect_count(rect, pool->borrowed);
+}
+
+/* The scheduler has done with these cores, if it had them, and may have quarantined some. */
+void ftt_pool_vacate(struct ftt_pool *pool, const u16 *cores)
+{
+	u16 vacated = 0;
+
+	guard(spinlock)(&pool->lock);
+	for (u32 y = 0; y < FTT_GRID_ROWS; y++) {
+		vacated |= pool->shared[y] & cores[y];
+		pool->shared[y] &= ~cores[y];
+	}
+	if (!vacated)
+		return;
+	wake_up_all(&pool->wait);
+	pool_serve(pool);
+}
+
+/* Copies out the cores that no shared partition may be on. */
+void ftt_pool_read_barred(struct ftt_pool *pool, u16 *barred)
+{
+	guard(spinlock)(&pool->lock);
+	for (u32 y = 0; y < FTT_GRID_ROWS; y++)
+		barred[y] = pool->leased[y] | pool->quarantined[y];
+}
+
+/* How many cores a client's threads are in the line for. */
+u32 ftt_pool_awaited(struct ftt_pool *pool, u64 client)
+{
+	struct waiter *waiter;
+	u32 cores = 0;
+
+	guard(spinlock)(&pool->lock);
+	list_for_each_entry(waiter, &pool->line, link)
+		if (waiter->client == client && !waiter->left_at)
+			cores += ftt_rect_cores(waiter->request.shapes);
+	return cores;
 }
 
 /* Whether a borrower should give its core back. */
@@ -342,7 +483,7 @@ bool ftt_pool_wanted(struct ftt_pool *pool)
 {
 	guard(spinlock)(&pool->lock);
 	for (u32 y = 0; y < FTT_GRID_ROWS; y++)
-		if (pool->borrowed[y] & pool->leased[y])
+		if (pool->borrowed[y] & (pool->leased[y] | pool->shared[y]))
 			return true;
 	return pool->closed;
 }

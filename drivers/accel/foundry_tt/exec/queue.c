@@ -6,7 +6,8 @@
 #include <linux/mm.h>
 
 #include "compat.h"
-#include "exec/queue.h"
+#include "exec/encode.h"
+#include "exec/park.h"
 #include "exec/trace.h"
 #include "hw/noc.h"
 #include "lib/poll.h"
@@ -28,7 +29,9 @@ int ftt_cause_errno(enum drm_ftt_cause cause)
 		[DRM_FTT_CAUSE_PROTOCOL] = -EPROTO,
 		[DRM_FTT_CAUSE_CANCELLED] = -ECANCELED,
 		[DRM_FTT_CAUSE_RESET] = -EIO,
+		[DRM_FTT_CAUSE_NO_CORES] = -ENOSPC,
 		[DRM_FTT_CAUSE_REMOVED] = -ENODEV,
+		[DRM_FTT_CAUSE_EVICTED] = -ECONNABORTED,
 	};
 
 	return errors[cause];
@@ -40,7 +43,7 @@ static struct ftt_job *first_job(struct list_head *jobs)
 }
 
 /* Closes the span of time that began at @started, and opens the next. Returns the first's length. */
-static u64 queue_lap(struct ftt_queue *queue)
+u64 ftt_queue_lap_locked(struct ftt_queue *queue)
 {
 	ktime_t now = ktime_get();
 	u64 span = now - queue->started;
@@ -75,12 +78,12 @@ static void queue_await(struct ftt_queue *queue, const struct ftt_dependency *af
 		add_wait_queue(&after->queue->wait, &queue->follow);
 }
 
-static void queue_fail_locked(struct ftt_queue *queue, enum drm_ftt_cause cause)
+void ftt_queue_fail_locked(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
 	lockdep_assert_held(&queue->lock);
 	if (queue->cause)
 		return;
-	queue_lap(queue);
+	ftt_queue_lap_locked(queue);
 	queue_await(queue, NULL);
 	WRITE_ONCE(queue->cause, cause);
 	queue_work(queue->recover_wq, &queue->recovery);
@@ -103,19 +106,33 @@ static int queue_check_after(struct ftt_queue *queue, struct ftt_job *job)
 	return 0;
 }
 
-static void queue_write_slot(struct ftt_queue *queue, struct ftt_job *job)
+void ftt_queue_write_slot_locked(struct ftt_queue *queue, struct ftt_job *job,
+				 const struct ftt_slot *slot)
 {
-	u32 slot = ftt_ring_slot(queue->slots_pushed++, FTT_RING_SLOTS);
+	u32 index = ftt_ring_slot(queue->slots_pushed++, FTT_RING_SLOTS);
 
 	if (list_empty(&queue->running))
-		queue_lap(queue);
-	ftt_window_write(queue->window, FTT_L1_RING + slot * FTT_SLOT_BYTES, (const u64 *)job->slot,
+		ftt_queue_lap_locked(queue);
+	ftt_window_write(queue->window, FTT_L1_RING + index * FTT_SLOT_BYTES, (const u64 *)slot,
 			 FTT_SLOT_BYTES / sizeof(u64));
 	list_move_tail(&job->link, &queue->running);
 	if (!queue->polling) {
 		queue->polling = true;
 		hrtimer_start(&queue->timer, FTT_POLL_MIN_NS, HRTIMER_MODE_REL_SOFT);
 	}
+}
+
+static void queue_release(struct ftt_queue *queue, struct ftt_job *job)
+{
+	if (likely(queue->slots_pushed < queue->slot_limit))
+		ftt_queue_write_slot_locked(queue, job, job->slot);
+	else
+		ftt_queue_defer_locked(queue, job);
+}
+
+static bool queue_is_idle(const struct ftt_queue *queue)
+{
+	return list_empty(&queue->running) && list_empty(&queue->ready);
 }
 
 static void queue_ring(struct ftt_queue *queue)
@@ -133,26 +150,32 @@ static struct ftt_job *queue_push(struct ftt_queue *queue, bool ring)
 	int err = 0;
 
 	lockdep_assert_held(&queue->lock);
-	if (queue->cause || queue->errand)
+	if (queue->cause)
 		return NULL;
+	if (unlikely(queue->errand)) {
+		queue_ring(queue);
+		return NULL;
+	}
 	while ((job = first_job(&queue->held))) {
 		err = queue_check_after(queue, job);
+		if (job->commands && !job->prepare && !ftt_queue_suits_locked(queue, job->commands))
+			job->prepare = ftt_queue_refit;
 		if (err || job->prepare)
 			break;
-		queue_write_slot(queue, job);
+		queue_release(queue, job);
 	}
 	if (ring || job)
 		queue_ring(queue);
 	/* The jobs before it still get to finish. */
-	if (!job || !list_empty(&queue->running))
+	if (!job || !queue_is_idle(queue))
 		return NULL;
 	if (err && err != -EAGAIN)
-		queue_fail_locked(queue, DRM_FTT_CAUSE_CANCELLED);
+		ftt_queue_fail_locked(queue, DRM_FTT_CAUSE_CANCELLED);
 	return err ? NULL : job;
 }
 
 /* Like queue_push(), for a caller that cannot sleep. */
-static void queue_kick(struct ftt_queue *queue, bool ring)
+void ftt_queue_kick_locked(struct ftt_queue *queue, bool ring)
 {
 	if (queue_push(queue, ring))
 		queue_work(queue->wq, &queue->advance);
@@ -173,8 +196,9 @@ static void queue_advance(struct work_struct *work)
 	spin_unlock_bh(&queue->lock);
 }
 
-static void queue_end_errand(struct ftt_queue *queue)
+void ftt_queue_end_errand_locked(struct ftt_queue *queue, int error)
 {
+	queue->errand_error = error;
 	list_del(&queue->errand->link);
 	/* Pairs with ftt_queue_run_errand(), which has the job on its stack. */
 	smp_store_release(&queue->errand, NULL);
@@ -187,17 +211,17 @@ static void queue_complete(struct ftt_queue *queue)
 
 	if (!ftt_ring_complete(queue->nonce, &ended, queue->slots_rung,
 			       READ_ONCE(queue->reports->completed))) {
-		queue_fail_locked(queue, DRM_FTT_CAUSE_PROTOCOL);
+		ftt_queue_fail_locked(queue, DRM_FTT_CAUSE_PROTOCOL);
 		return;
 	}
 	if (ended == queue->slots_ended)
 		return;
 	/* The card wrote the results before the token. */
 	dma_rmb();
-	span = queue_lap(queue);
+	span = ftt_queue_lap_locked(queue);
 	if (queue->errand) {
 		queue->slots_ended = ended;
-		queue_end_errand(queue);
+		ftt_queue_end_errand_locked(queue, 0);
 		return;
 	}
 	/* Of several jobs that ended between two looks, all but the first were too short to time. */
@@ -205,7 +229,7 @@ static void queue_complete(struct ftt_queue *queue)
 		struct ftt_job *job = first_job(&queue->running);
 
 		if (job->last_ns)
-			*job->last_ns = span;
+			*job->last_ns = job->ran_ns + span;
 		completed = job->seqno;
 		list_move_tail(&job->link, &queue->finished);
 	}
@@ -216,21 +240,27 @@ static void queue_complete(struct ftt_queue *queue)
 	/* Pairs with an acquire in userspace. */
 	smp_store_release(&queue->status->completed, completed);
 	wake_up_all(&queue->wait);
+	if (!queue->scheduler)
+		return;
+	ftt_queue_feed_locked(queue);
+	queue_ring(queue);
+	if (READ_ONCE(queue->contested) && queue_is_idle(queue))
+		queue_work(queue->wq, queue->scheduler);
 }
 
-static void queue_poll_card(struct ftt_queue *queue)
+void ftt_queue_poll_card_locked(struct ftt_queue *queue)
 {
 	bool kernel_failed;
 
 	lockdep_assert_held(&queue->lock);
-	if (queue->cause)
+	if (queue->cause || queue->parked)
 		return;
 	/* Looked at first, so that every job before the one that failed is counted. */
 	kernel_failed = READ_ONCE(queue->reports->failed) != queue->nonce;
 	dma_rmb();
 	queue_complete(queue);
 	if (kernel_failed)
-		queue_fail_locked(queue, DRM_FTT_CAUSE_KERNEL);
+		ftt_queue_fail_locked(queue, DRM_FTT_CAUSE_KERNEL);
 }
 
 static enum hrtimer_restart queue_tick(struct hrtimer *timer)
@@ -240,13 +270,13 @@ static enum hrtimer_restart queue_tick(struct hrtimer *timer)
 	u64 age;
 
 	guard(spinlock_bh)(&queue->lock);
-	queue_poll_card(queue);
+	ftt_queue_poll_card_locked(queue);
 	/* A doorbell that was put off must not keep an idle core waiting, or time its job out. */
-	queue_kick(queue, queue->slots_ended == queue->slots_rung);
+	ftt_queue_kick_locked(queue, queue->slots_ended == queue->slots_rung);
 	job = first_job(&queue->running);
-	age = ktime_get() - queue->started;
-	if (job && age > (u64)job->timeout_ms * NSEC_PER_MSEC)
-		queue_fail_locked(queue, DRM_FTT_CAUSE_TIMEOUT);
+	age = ktime_get() - queue->started + (job ? job->ran_ns : 0);
+	if (job && !queue->entering && age > (u64)job->timeout_ms * NSEC_PER_MSEC)
+		ftt_queue_fail_locked(queue, DRM_FTT_CAUSE_TIMEOUT);
 	queue->polling = job && !queue->cause;
 	if (!queue->polling)
 		return HRTIMER_NORESTART;
@@ -274,7 +304,7 @@ static void queue_retire(struct work_struct *work)
 }
 
 /**
- * ftt_queue_init() - Make a queue. The caller sets its id, window, reports and nonce.
+ * ftt_queue_init() - Make a queue. The caller sets its id, shape, window, reports and nonce.
  * @queue: Zeroed.
  * @wq: Where jobs are prepared and retired.
  * @recover_wq: Where @recover runs.
@@ -287,6 +317,7 @@ int ftt_queue_init(struct ftt_queue *queue, struct workqueue_struct *wq,
 {
 	spin_lock_init(&queue->lock);
 	INIT_LIST_HEAD(&queue->held);
+	INIT_LIST_HEAD(&queue->ready);
 	INIT_LIST_HEAD(&queue->running);
 	INIT_LIST_HEAD(&queue->finished);
 	init_waitqueue_func_entry(&queue->follow, queue_wake_follower);
@@ -295,6 +326,7 @@ int ftt_queue_init(struct ftt_queue *queue, struct workqueue_struct *wq,
 	INIT_WORK(&queue->advance, queue_advance);
 	INIT_WORK(&queue->retire, queue_retire);
 	INIT_WORK(&queue->recovery, recover);
+	queue->slot_limit = U64_MAX;
 	queue->wq = wq;
 	queue->recover_wq = recover_wq;
 	queue->status = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
@@ -327,36 +359,40 @@ int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u6
 	*seqno = job->seqno;
 	trace_ftt_submit(&queue->id, job->seqno, DRM_FTT_CAUSE_NONE);
 	list_add_tail(&job->link, &queue->held);
-	queue_kick(queue, !more);
+	ftt_queue_kick_locked(queue, !more);
 	return 0;
 }
 
 /**
  * ftt_queue_run_errand() - Have the cores do some work of the driver's own, and wait for it.
  * @queue: Has nothing running: the caller is a job's prepare step, or the queue's only user.
- * @slot: The work.
+ * @commands: The work, planned for ftt_queue_shape().
  *
- * Return: Zero, or -EIO if the queue has failed. Either way the cores are done with the work.
+ * Return: Zero, -EIO if the queue has failed, or -EAGAIN if its shape has changed. In any case the
+ * cores are done with the work.
  */
-int ftt_queue_run_errand(struct ftt_queue *queue, const struct ftt_slot *slot)
+int ftt_queue_run_errand(struct ftt_queue *queue, struct ftt_commands *commands)
 {
 	struct ftt_job errand = {
 		.link = LIST_HEAD_INIT(errand.link),
-		.slot = slot,
+		.slot = &commands->slot,
+		.commands = commands,
 		.timeout_ms = READ_ONCE(ftt_job_timeout_ms),
 	};
 
 	scoped_guard(spinlock_bh, &queue->lock) {
-		if (queue->cause || WARN_ON(!list_empty(&queue->running)))
+		if (queue->cause || WARN_ON(!queue_is_idle(queue)))
 			return -EIO;
+		if (!ftt_queue_suits_locked(queue, commands))
+			return -EAGAIN;
 		queue->errand = &errand;
-		queue_write_slot(queue, &errand);
+		queue_release(queue, &errand);
 		queue_ring(queue);
 	}
-	/* Pairs with queue_end_errand(). */
+	/* Pairs with ftt_queue_end_errand_locked(). */
 	wait_event_idle(queue->wait, !smp_load_acquire(&queue->errand));
 	guard(spinlock_bh)(&queue->lock);
-	return ftt_queue_was_busy(queue) ? -EIO : 0;
+	return queue->errand_error;
 }
 
 /**
@@ -380,8 +416,8 @@ struct ftt_job *ftt_queue_next_held(struct ftt_queue *queue, struct ftt_job *job
 void ftt_queue_poll(struct ftt_queue *queue)
 {
 	guard(spinlock_bh)(&queue->lock);
-	queue_poll_card(queue);
-	queue_kick(queue, true);
+	ftt_queue_poll_card_locked(queue);
+	ftt_queue_kick_locked(queue, true);
 }
 
 /**
@@ -425,8 +461,8 @@ bool ftt_queue_fail(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
 	guard(spinlock_bh)(&queue->lock);
 	if (!list_empty(&queue->running))
-		queue_poll_card(queue);
-	queue_fail_locked(queue, cause);
+		ftt_queue_poll_card_locked(queue);
+	ftt_queue_fail_locked(queue, cause);
 	return queue->completed == queue->submitted;
 }
 
@@ -439,14 +475,16 @@ void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 {
 	scoped_guard(spinlock_bh, &queue->lock)
 		if (queue->errand)
-			queue_end_errand(queue);
+			ftt_queue_end_errand_locked(queue, -EIO);
 	/* A prepare step uses held jobs, so it must return before they are finished. */
 	cancel_work_sync(&queue->advance);
 	hrtimer_cancel(&queue->timer);
 
 	scoped_guard(spinlock_bh, &queue->lock) {
 		list_splice_tail_init(&queue->running, &queue->finished);
+		list_splice_tail_init(&queue->ready, &queue->finished);
 		list_splice_tail_init(&queue->held, &queue->finished);
+		ftt_queue_note_waiting_locked(queue);
 		queue_work(queue->wq, &queue->retire);
 		/* Pairs with ftt_queue_error(). */
 		smp_store_release(&queue->error, ftt_cause_errno(cause));
@@ -466,7 +504,7 @@ void ftt_queue_end(struct ftt_queue *queue, enum drm_ftt_cause cause)
 u64 ftt_queue_busy_ns(struct ftt_queue *queue)
 {
 	guard(spinlock_bh)(&queue->lock);
-	if (queue->cause || list_empty(&queue->running))
+	if (queue->cause || queue->entering || list_empty(&queue->running))
 		return queue->busy_ns;
 	return queue->busy_ns + ktime_get() - queue->started;
 }

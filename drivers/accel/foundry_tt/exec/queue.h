@@ -10,17 +10,22 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "lib/plan.h"
+
 /**
  * DOC: Execution
  *
  * ``exec/`` runs work on cores and takes the cores back. It knows nothing of handles or
  * buffers. The pool leases a rectangle of cores, which is booted as a *partition* with one
- * *queue*. A job passes through three lists of that queue, in order:
+ * *queue*. A job passes through these lists of that queue, in order:
  *
  * held
  *	It has its sequence number, but the card does not know of it. The first held job moves on
  *	once the jobs that it follows have succeeded, and once its ``prepare`` step has run, if it
  *	has one. The queue that it follows wakes it, so nothing polls for a held job.
+ * ready
+ *	Only in a shared partition: it may start, and waits for a turn. An unfinished job comes back
+ *	here when a turn ends.
  * running
  *	Its slot is in the leader's ring. A timer polls the word that the leader writes to host
  *	memory, and times the first running job out.
@@ -42,6 +47,7 @@
  * Only then does the queue *end*: its error becomes visible, and its other jobs are finished.
  */
 
+struct ftt_commands;
 struct ftt_queue;
 struct ftt_window;
 
@@ -59,6 +65,9 @@ struct ftt_dependency {
  * struct ftt_job - One slot's work.
  * @link: In one of its queue's lists.
  * @slot: What the leader is told.
+ * @commands: What @slot runs. Only a shared partition's queue needs to know.
+ * @step: The one of those at which its next turn begins.
+ * @ran_ns: How long it has run in earlier turns.
  * @timeout_ms: How long it may run, from when it starts.
  * @nr_after: How many entries of @after are not yet met; they are met from the last.
  * @after: Jobs that must succeed before this one starts.
@@ -73,6 +82,9 @@ struct ftt_dependency {
 struct ftt_job {
 	struct list_head link;
 	const struct ftt_slot *slot;
+	struct ftt_commands *commands;
+	u32 step;
+	u64 ran_ns;
 	u32 timeout_ms;
 	u32 nr_after;
 	const struct ftt_dependency *after;
@@ -100,7 +112,8 @@ struct ftt_queue_id {
  * struct ftt_queue - The host's side of a leader's ring.
  * @lock: Protects everything that changes. Others read @completed and @error without it.
  * @id: Its name in traces.
- * @window: Aimed at the leader; not used once @cause is set.
+ * @shape: The cores that its jobs run on.
+ * @window: Aimed at the leader; not used once @cause is set, or while it is @parked.
  * @reports: What the cores write; not used once @cause is set.
  * @nonce: What the cores add to each report.
  * @submitted: The latest sequence number given out.
@@ -108,15 +121,25 @@ struct ftt_queue_id {
  * @slots_pushed: How many slots have been written, for jobs and errands alike.
  * @slots_rung: How many of those the leader has been told of.
  * @slots_ended: How many of those it has finished.
+ * @slot_limit: No slot is written once @slots_pushed has reached this. All four start afresh in
+ *	each turn.
  * @held: Jobs that the card does not know of yet.
+ * @ready: Jobs, or one errand, that lack only a slot.
  * @running: Jobs, or one errand, whose slots have been written.
  * @finished: Jobs whose @done is still to be called.
  * @errand: The errand that is running, or NULL.
+ * @errand_error: How the last one ended.
  * @awaited: The dependency that the first held job is waiting for, or NULL.
  * @follow: Waits on the queue of @awaited.
  * @started: When the first of @running began.
  * @busy_ns: Time with a job running, up to @started.
  * @polling: Whether @timer is armed.
+ * @parked: It has no cores.
+ * @entering: Its cores are not ready for jobs yet, so none can time out.
+ * @contested: Others wait for cores, so @scheduler wants to know when it becomes idle.
+ * @scheduler: For a shared partition, queued when it has work and is @parked. Otherwise NULL.
+ * @waiting_since: Since when it has had work and been @parked, or zero.
+ * @waited_ns: How long that was so before.
  * @cause: Why the queue failed; set once.
  * @error: The negative errno of that failure; set once the cores have stopped.
  * @status: The page that userspace may map.
@@ -131,6 +154,7 @@ struct ftt_queue_id {
 struct ftt_queue {
 	spinlock_t lock;
 	struct ftt_queue_id id;
+	struct ftt_shape shape;
 	struct ftt_window *window;
 	const struct ftt_reports *reports;
 	u32 nonce;
@@ -139,15 +163,24 @@ struct ftt_queue {
 	u64 slots_pushed;
 	u64 slots_rung;
 	u64 slots_ended;
+	u64 slot_limit;
 	struct list_head held;
+	struct list_head ready;
 	struct list_head running;
 	struct list_head finished;
 	struct ftt_job *errand;
+	int errand_error;
 	const struct ftt_dependency *awaited;
 	struct wait_queue_entry follow;
 	ktime_t started;
 	u64 busy_ns;
 	bool polling;
+	bool parked;
+	bool entering;
+	bool contested;
+	struct work_struct *scheduler;
+	ktime_t waiting_since;
+	u64 waited_ns;
 	enum drm_ftt_cause cause;
 	int error;
 	struct drm_ftt_status *status;
@@ -164,7 +197,7 @@ int ftt_queue_init(struct ftt_queue *queue, struct workqueue_struct *wq,
 		   struct workqueue_struct *recover_wq, work_func_t recover);
 void ftt_queue_fini(struct ftt_queue *queue);
 int ftt_queue_submit(struct ftt_queue *queue, struct ftt_job *job, bool more, u64 *seqno);
-int ftt_queue_run_errand(struct ftt_queue *queue, const struct ftt_slot *slot);
+int ftt_queue_run_errand(struct ftt_queue *queue, struct ftt_commands *commands);
 struct ftt_job *ftt_queue_next_held(struct ftt_queue *queue, struct ftt_job *job);
 void ftt_queue_poll(struct ftt_queue *queue);
 int ftt_queue_wait(struct ftt_queue *queue, u64 seqno, ktime_t deadline);

@@ -29,6 +29,8 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 		[DRM_FTT_CAUSE_PROTOCOL] = "the card reported something impossible",
 		[DRM_FTT_CAUSE_CANCELLED] = "the group was destroyed, or work that it followed failed",
 		[DRM_FTT_CAUSE_REMOVED] = "the card was removed",
+		[DRM_FTT_CAUSE_EVICTED] = FTT_EVICTED,
+		[DRM_FTT_CAUSE_NO_CORES] = "quarantined cores leave the group no room",
 	};
 	const struct drm_ftt_fault *fault = &part->fault;
 	const char *processor = ftt_processor_name(fault->processor);
@@ -60,16 +62,18 @@ int ftt_fault_explain(const struct ftt_partition *part, struct ftt_reason *why)
 static bool is_crash(u32 cause)
 {
 	return cause != DRM_FTT_CAUSE_CANCELLED && cause != DRM_FTT_CAUSE_RESET &&
-	       cause != DRM_FTT_CAUSE_REMOVED;
+	       cause != DRM_FTT_CAUSE_REMOVED && cause != DRM_FTT_CAUSE_NO_CORES;
 }
 
 static void recover_ask_to_stop(struct ftt_partition *part)
 {
 	struct ftt_dump *dump = is_crash(part->fault.cause) ? ftt_dump_take(part) : NULL;
+	/* In a turn, a core reports its health only when it has left. */
+	u32 stopped = BIT(FTT_REPORT_STOPPED) | (part->shared ? BIT(FTT_REPORT_HEALTHY) : 0);
 
 	for (u32 core = 0; core < ftt_partition_cores(part); core++)
 		ftt_core_ask_to_stop(&part->fdev->hw, ftt_partition_xy(part, core));
-	ftt_partition_await(part, BIT(FTT_REPORT_STOPPED), ftt_stop_timeout_ms);
+	ftt_partition_await(part, stopped, ftt_stop_timeout_ms);
 	if (!dump)
 		return;
 	ftt_dump_update(dump, part);
@@ -82,11 +86,12 @@ static bool recover_stop_cores(struct ftt_partition *part)
 {
 	struct ftt_device *fdev = part->fdev;
 	struct ftt_hw *hw = &fdev->hw;
+	bool busy = is_crash(part->fault.cause) || ftt_queue_was_busy(&part->queue);
 
 	guard(rwsem_read)(&fdev->reset_lock);
-	if (part->epoch != fdev->epoch)
+	if (part->epoch != fdev->epoch || (part->shared && ftt_turn_abandon(part, &busy)))
 		return true;
-	if (is_crash(part->fault.cause) || ftt_queue_was_busy(&part->queue)) {
+	if (busy) {
 		if (!ftt_arc_alive(hw))
 			return false;
 		recover_ask_to_stop(part);
@@ -107,6 +112,7 @@ static void recover_announce(struct ftt_partition *part)
 		[DRM_FTT_CAUSE_PROTOCOL] = FOUNDRY_TT_CAUSE_PROTOCOL,
 		[DRM_FTT_CAUSE_RESET] = FOUNDRY_TT_CAUSE_RESET,
 		[DRM_FTT_CAUSE_REMOVED] = FOUNDRY_TT_CAUSE_REMOVED,
+		[DRM_FTT_CAUSE_NO_CORES] = FOUNDRY_TT_CAUSE_NO_CORES,
 	};
 	const struct drm_ftt_fault *fault = &part->fault;
 	bool crash = is_crash(fault->cause);
@@ -153,6 +159,9 @@ void ftt_recover(struct work_struct *work)
 		fault->cause = DRM_FTT_CAUSE_REMOVED;
 	trace_ftt_recover_end(&part->queue.id, fault->seqno, fault->cause);
 	recover_announce(part);
+	/* An eviction destroys groups, and has an event of its own. */
+	if (fault->cause == DRM_FTT_CAUSE_CANCELLED && ftt_account_is_evicted(part->account))
+		fault->cause = DRM_FTT_CAUSE_EVICTED;
 	ftt_partition_release_cores(part);
 	ftt_queue_end(&part->queue, fault->cause);
 	ftt_partition_put(part);

@@ -9,6 +9,7 @@
 #include <linux/tracepoint.h>
 
 #include "exec/queue.h"
+#include "lib/grid.h"
 
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_NONE);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_TIMEOUT);
@@ -19,6 +20,7 @@ TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_PROTOCOL);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_CANCELLED);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_RESET);
 TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_REMOVED);
+TRACE_DEFINE_ENUM(DRM_FTT_CAUSE_NO_CORES);
 
 DECLARE_EVENT_CLASS(ftt_job,
 		    TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
@@ -45,6 +47,7 @@ DECLARE_EVENT_CLASS(ftt_job,
 					       { DRM_FTT_CAUSE_TRAP, "trap" },
 					       { DRM_FTT_CAUSE_PROTOCOL, "protocol" },
 					       { DRM_FTT_CAUSE_CANCELLED, "cancelled" },
+					       { DRM_FTT_CAUSE_NO_CORES, "no-cores" },
 					       { DRM_FTT_CAUSE_RESET, "reset" },
 					       { DRM_FTT_CAUSE_REMOVED, "removed" }))
 );
@@ -68,6 +71,34 @@ DEFINE_EVENT(ftt_job, ftt_recover_begin,
 DEFINE_EVENT(ftt_job, ftt_recover_end,
 	     TP_PROTO(const struct ftt_queue_id *id, u64 seqno, enum drm_ftt_cause cause),
 	     TP_ARGS(id, seqno, cause));
+
+/* A shared group has begun to wait for cores, or has reached a stage of a turn on them. */
+TRACE_EVENT(ftt_turn,
+	    TP_PROTO(const struct ftt_queue_id *id, const struct ftt_rect *cores,
+		     const char *stage),
+	    TP_ARGS(id, cores, stage),
+	    TP_STRUCT__entry(__field(u64, client)
+			     __field(u32, card)
+			     __field(u32, x)
+			     __field(u32, y)
+			     __field(u32, at_x)
+			     __field(u32, at_y)
+			     __field(u32, width)
+			     __field(u32, height)
+			     __string(stage, stage)),
+	    TP_fast_assign(__entry->client = id->client;
+			   __entry->card = id->card;
+			   __entry->x = id->x;
+			   __entry->y = id->y;
+			   __entry->at_x = cores->x;
+			   __entry->at_y = cores->y;
+			   __entry->width = cores->width;
+			   __entry->height = cores->height;
+			   __assign_str(stage);),
+	    TP_printk("card=%u client=%llu group=%u,%u cores=%ux%u+%u+%u stage=%s", __entry->card,
+		      __entry->client, __entry->x, __entry->y, __entry->width, __entry->height,
+		      __entry->at_x, __entry->at_y, __get_str(stage))
+);
 
 #endif
 

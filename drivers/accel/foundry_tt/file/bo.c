@@ -62,8 +62,8 @@ static int bo_open(struct drm_gem_object *gem, struct drm_file *file)
 		atomic_dec(&client->buffers);
 		return err;
 	}
-	bo->opened = true;
 	ftt_scrub_offer(&client->fdev->memory->scrub, &bo->dirty);
+	WRITE_ONCE(bo->opened, true);
 	return 0;
 }
 
@@ -203,6 +203,10 @@ static int bo_take_blocks(struct ftt_bo *bo, struct ftt_heap *heaps,
 		bytes = roundup_pow_of_two(bytes);
 		alignment = max(alignment, bytes);
 	}
+	/* Before the first bank that is tried, so that no request past a limit keeps others out. */
+	if (args->placement != DRM_FTT_PLACE_L1 && !bo->charge.bytes[FTT_REGION_DRAM] &&
+	    ftt_charge_add(&bo->charge, FTT_REGION_DRAM, bo->nr_blocks * bytes, why))
+		return -ENOMEM;
 	for (u32 i = 0; i < bo->nr_blocks; i++) {
 		int err = ftt_heap_alloc(&heaps[i], &bo->blocks[i], bytes, alignment, why);
 
@@ -262,8 +266,9 @@ static int bo_place_by_group(struct ftt_client *client, struct ftt_bo *bo,
 	if (IS_ERR(group))
 		return PTR_ERR(group);
 	if (args->placement == DRM_FTT_PLACE_LOCAL) {
-		err = bo_place_in_bank(fdev, bo, ftt_grid_nearest_bank(&fdev->hw.grid,
-								       &group->part->rect), args, why);
+		u32 bank = ftt_grid_nearest_bank(&fdev->hw.grid, &group->part->home);
+
+		err = bo_place_in_bank(fdev, bo, bank, args, why);
 	} else {
 		bo->place.kind = FTT_BUFFER_OWN_L1;
 		err = bo_take_blocks(bo, &group->l1, args, why);
@@ -326,6 +331,25 @@ static struct ftt_bo *bo_new(struct ftt_client *client, const struct drm_ftt_bo_
 	return bo;
 }
 
+/* Returns a buffer without a handle, or an ERR_PTR(). Until it has one, nothing zeroes it. */
+struct ftt_bo *ftt_bo_create(struct ftt_client *client, const struct drm_ftt_bo_create *args,
+			     struct ftt_reason *why)
+{
+	struct ftt_bo *bo = bo_new(client, args);
+	int err;
+
+	if (!bo)
+		return ERR_PTR(-ENOMEM);
+	err = ftt_charge_add(&bo->charge, FTT_REGION_OVERHEAD,
+			     kmalloc_size_roundup(struct_size(bo, blocks, bo->nr_blocks)) +
+			     HANDLE_BYTES, why) ?:
+	      bo_place(client, bo, args, why);
+	if (!err)
+		return bo;
+	ftt_bo_put(bo);
+	return ERR_PTR(err);
+}
+
 int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *args,
 			struct ftt_reason *why)
 {
@@ -335,16 +359,10 @@ int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *arg
 	err = bo_check(args, why);
 	if (err)
 		return err;
-	bo = bo_new(client, args);
-	if (!bo)
-		return -ENOMEM;
-	err = ftt_charge_add(&bo->charge, FTT_REGION_OVERHEAD,
-			     kmalloc_size_roundup(struct_size(bo, blocks, bo->nr_blocks)) + HANDLE_BYTES,
-			     why) ?:
-	      bo_place(client, bo, args, why);
-	if (!err && !bo->pages && !bo->group)
-		err = ftt_charge_add(&bo->charge, FTT_REGION_DRAM, bo_reserved_bytes(bo), why);
-	err = err ?: drm_gem_handle_create(client->file, &bo->gem, &args->handle);
+	bo = ftt_bo_create(client, args, why);
+	if (IS_ERR(bo))
+		return PTR_ERR(bo);
+	err = drm_gem_handle_create(client->file, &bo->gem, &args->handle);
 	if (err == -EMFILE)
 		ftt_refuse(why, err, "the file has %u buffers, which is the limit",
 			   DRM_FTT_MAX_BUFFERS);

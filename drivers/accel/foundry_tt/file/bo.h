@@ -31,6 +31,8 @@ struct ftt_bo {
 	struct drm_mm_node blocks[] __counted_by(nr_blocks);
 };
 
+struct ftt_bo *ftt_bo_create(struct ftt_client *client, const struct drm_ftt_bo_create *args,
+			     struct ftt_reason *why);
 int ftt_bo_create_ioctl(struct ftt_client *client, struct drm_ftt_bo_create *args,
 			struct ftt_reason *why);
 struct ftt_bo *ftt_bo_find(struct ftt_client *client, u32 handle, struct ftt_reason *why);

@@ -89,6 +89,7 @@ void *ftt_object_create(struct ftt_client *client, const struct ftt_object_type 
 	struct ftt_charge charge;
 
 	ftt_charge_init(&charge, client->account);
+	charge.brief = type->brief;
 	if (!ftt_charge_add(&charge, FTT_REGION_OVERHEAD, kmalloc_size_roundup(type->size), why))
 		object = kzalloc(type->size, GFP_KERNEL_ACCOUNT);
 	if (!object) {
@@ -206,6 +207,26 @@ int ftt_destroy_ioctl(struct ftt_client *client, struct drm_ftt_destroy *args,
 	return 0;
 }
 
+/* Closes every handle but those of buffers. It does not wait for the groups' jobs to stop. */
+void ftt_client_close_objects(struct ftt_client *client)
+{
+	ftt_pool_forget(&client->fdev->pool, client->file->client_id);
+	for (unsigned long handle = 0;; handle++) {
+		struct ftt_object *object;
+
+		xa_lock(&client->objects);
+		object = xa_find(&client->objects, &handle, ULONG_MAX, XA_PRESENT);
+		if (object)
+			__xa_erase(&client->objects, handle);
+		xa_unlock(&client->objects);
+		if (!object)
+			return;
+		ftt_client_drop_handle(client);
+		object_close(object);
+		cond_resched();
+	}
+}
+
 int ftt_client_open(struct drm_device *drm, struct drm_file *file)
 {
 	struct ftt_client *client __free(kfree) = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
@@ -238,14 +259,8 @@ int ftt_client_release(struct inode *inode, struct file *filp)
 {
 	struct drm_file *file = filp->private_data;
 	struct ftt_client *client = file->driver_priv;
-	struct ftt_object *object;
-	unsigned long handle;
 
-	ftt_pool_forget(&client->fdev->pool, file->client_id);
-	xa_for_each(&client->objects, handle, object) {
-		object_close(object);
-		cond_resched();
-	}
+	ftt_client_close_objects(client);
 	xa_destroy(&client->objects);
 	return drm_release(inode, filp);
 }

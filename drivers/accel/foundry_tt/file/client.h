@@ -26,7 +26,8 @@
  * cgroup, happens under no lock that another client takes, and never inside drm_dev_enter().
  *
  * All of a client's objects are of one epoch of the card. A client that has any when the chip is
- * reset is *lost*, and may make and run nothing more. One that has none carries on.
+ * reset is *lost*, and may make and run nothing more. One that has none carries on. A client that
+ * has been *evicted* has lost its handles too, and every call of its own is refused.
  */
 
 /**
@@ -65,6 +66,7 @@ struct ftt_object;
  * struct ftt_object_type - A kind of handle.
  * @name: For messages.
  * @size: Of the struct that starts with the object.
+ * @brief: It lasts only as long as one job.
  * @close: If not NULL, called when the handle goes.
  * @settle: If not NULL, waits until the object's finished jobs have let go of what they used.
  * @release: Lets go of what the object holds. It may be called after the file has closed.
@@ -72,6 +74,7 @@ struct ftt_object;
 struct ftt_object_type {
 	const char *name;
 	size_t size;
+	bool brief;
 	void (*close)(struct ftt_object *object);
 	void (*settle)(struct ftt_object *object);
 	void (*release)(struct ftt_object *object);
@@ -110,6 +113,7 @@ bool ftt_client_is_lost(struct ftt_client *client);
 int ftt_client_add_handle(struct ftt_client *client, u32 epoch);
 void ftt_client_drop_handle(struct ftt_client *client);
 void ftt_client_settle(struct ftt_client *client);
+void ftt_client_close_objects(struct ftt_client *client);
 
 int ftt_client_open(struct drm_device *drm, struct drm_file *file);
 int ftt_client_release(struct inode *inode, struct file *filp);

@@ -3,7 +3,7 @@
 #include <drm/drm_vma_manager.h>
 #include <linux/mm.h>
 
-#include "file/group.h"
+#include "file/bo.h"
 
 static_assert(FTT_STATUS_PAGES <= DRM_FILE_PAGE_OFFSET_START);
 
@@ -46,6 +46,15 @@ static int group_find_shapes(const struct ftt_grid *grid, const struct drm_ftt_g
 {
 	if (args->cores ? args->width || args->height : !args->width || !args->height)
 		return ftt_refuse(why, -EINVAL, "give either cores, or both width and height");
+	if (args->flags & DRM_FTT_GROUP_UP_TO) {
+		if (!request->shared || !args->cores)
+			return ftt_refuse(why, -EINVAL,
+					  "flags can ask for up to a number only of a shared group's cores");
+		request->up_to = args->cores;
+		request->elastic = !args->l1_bytes;
+		request->nr_shapes = ftt_grid_shapes(grid, 1, request->shapes);
+		return 0;
+	}
 	if (args->cores > grid->width * grid->height)
 		return ftt_refuse(why, -EINVAL, "%u cores were asked for, and the card has %u",
 				  args->cores, grid->width * grid->height);
@@ -57,11 +66,38 @@ static int group_find_shapes(const struct ftt_grid *grid, const struct drm_ftt_g
 	return 0;
 }
 
+/* The cores write that memory before they read it, so it needs no zeroing. */
+static int group_make_room_to_save(struct ftt_client *client, struct ftt_partition *part,
+				   struct ftt_reason *why)
+{
+	u64 bytes = FTT_SAVED_BYTES(FTT_CB_ARENA_BYTES - part->shape.cb_bytes);
+	const struct drm_ftt_bo_create args = {
+		.size = bytes * ftt_rect_cores(&part->home),
+		.placement = DRM_FTT_PLACE_INTERLEAVED,
+	};
+	struct ftt_reason inner = { .text = "the host is out of memory" };
+	struct ftt_bo *bo;
+
+	if (!part->shared || !bytes)
+		return 0;
+	bo = ftt_bo_create(client, &args, &inner);
+	if (IS_ERR(bo))
+		return ftt_refuse(why, PTR_ERR(bo),
+				  "a shared group keeps its L1 buffers in DRAM: %s",
+				  inner.text);
+	part->shared->saved = bo->place;
+	xchg(&part->shared->saved_gem, &bo->gem);
+	return 0;
+}
+
 int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_create *args,
 			   struct ftt_reason *why)
 {
 	struct ftt_owner owner = { .client = client->file->client_id };
-	struct ftt_request request = { .wait = args->flags & DRM_FTT_GROUP_WAIT };
+	struct ftt_request request = {
+		.wait = args->flags & DRM_FTT_GROUP_WAIT,
+		.shared = args->flags & DRM_FTT_GROUP_SHARED,
+	};
 	u32 cb_bytes = FTT_CB_ARENA_BYTES - ALIGN(args->l1_bytes, FTT_DRAM_ALIGN), quarantined;
 	struct ftt_device *fdev = client->fdev;
 	struct ftt_group *group;
@@ -69,7 +105,9 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	struct ftt_rect rect;
 	int err;
 
-	err = ftt_check_flags(args->flags, DRM_FTT_GROUP_WAIT, 0, why) ?:
+	err = ftt_check_flags(args->flags,
+			      DRM_FTT_GROUP_WAIT | DRM_FTT_GROUP_SHARED | DRM_FTT_GROUP_UP_TO,
+			      0, why) ?:
 	      group_find_shapes(&fdev->hw.grid, args, &request, why);
 	if (err)
 		return err;
@@ -80,7 +118,8 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	if (IS_ERR(group))
 		return PTR_ERR(group);
 	ftt_owner_set_current(&owner);
-	err = ftt_charge_add(&group->object.charge, FTT_REGION_OVERHEAD, FTT_PARTITION_BYTES, why);
+	err = ftt_charge_add(&group->object.charge, FTT_REGION_OVERHEAD,
+			     FTT_PARTITION_BYTES + (request.shared ? FTT_SHARED_BYTES : 0), why);
 	part = err ? ERR_PTR(err) :
 		     ftt_partition_create(fdev, &request, cb_bytes, &owner, client->account, why);
 	ftt_pool_count(&fdev->pool, &args->free_cores, &quarantined);
@@ -94,7 +133,13 @@ int ftt_group_create_ioctl(struct ftt_client *client, struct drm_ftt_group_creat
 	group->part = part;
 	ftt_heap_init(&group->l1, "the group's L1", FTT_L1_CB_ARENA + cb_bytes,
 		      FTT_CB_ARENA_BYTES - cb_bytes, &part->epoch);
-	rect = part->rect;
+	rect = part->home;
+	err = group_make_room_to_save(client, part, why);
+	if (err) {
+		group_close(&group->object);
+		ftt_object_put(&group->object);
+		return err;
+	}
 	err = ftt_object_publish(client, &group->object, &args->handle, why);
 	if (err)
 		return err;

@@ -7,6 +7,7 @@
 #include "exec/reset.h"
 #include "file/arena.h"
 #include "file/bo.h"
+#include "file/eviction.h"
 #include "file/ioctl.h"
 #include "file/list.h"
 #include "file/program.h"
@@ -104,12 +105,23 @@ static __always_inline int ioctl_enter(struct ftt_client *client, u32 needs, str
 	why->text[0] = '\0';
 	if (READ_ONCE(fdev->down) == -ENODEV)
 		return -ENODEV;
+	if (ftt_account_is_evicted(client->account))
+		return -ECONNABORTED;
 	if ((needs & OBJECTS) && ftt_client_is_lost(client))
 		return ftt_refuse(why, -EIO, "%s; this file's objects are lost, so open the device again",
 				  ftt_reset_outcome(fdev));
 	if (needs & SETTLED)
 		ftt_client_settle(client);
 	return 0;
+}
+
+/* An eviction may have overtaken the call, and missed what it made. */
+static __always_inline int ioctl_leave(struct ftt_client *client, int err, struct ftt_reason *why)
+{
+	if (err == -ENODEV || !ftt_account_is_evicted(client->account))
+		return err;
+	ftt_client_clear_out(client);
+	return ftt_refuse(why, -ECONNABORTED, FTT_EVICTED);
 }
 
 static noinline void ioctl_explain(struct drm_device *drm, u64 address, int err, struct ftt_reason *why)
@@ -141,6 +153,7 @@ static int function##_entry(struct drm_device *drm, void *data, struct drm_file 
 	do {										\
 		err = ioctl_enter(client, needs, &why) ?: function(client, args, &why);	\
 	} while (err == -ESTALE);							\
+	err = ioctl_leave(client, err, &why);						\
 	if (err)									\
 		ioctl_explain(drm, args->error, err, &why);				\
 	return err;									\

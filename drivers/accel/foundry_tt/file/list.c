@@ -2,6 +2,7 @@
 /* Reads ops from userspace, resolves their handles, and has them checked and encoded. */
 #include <linux/sched/signal.h>
 
+#include "exec/park.h"
 #include "file/bo.h"
 #include "file/list.h"
 #include "file/op.h"
@@ -45,6 +46,19 @@ const struct ftt_object_type ftt_list_type = {
 	.size = sizeof(struct ftt_list),
 	.release = list_release,
 };
+
+/* The list that a submit makes of its own ops. */
+const struct ftt_object_type ftt_job_list_type = {
+	.name = "list",
+	.size = sizeof(struct ftt_list),
+	.brief = true,
+	.release = list_release,
+};
+
+static u32 list_cores(const struct builder *b)
+{
+	return ftt_rect_cores(&b->part->home);
+}
 
 static int list_hold(struct builder *b, struct xarray *held, u32 handle, void *object)
 {
@@ -117,9 +131,10 @@ static int list_resolve(struct builder *b, const struct drm_ftt_operand *operand
 	*place = bo->place;
 	place->offset += operand->offset;
 	place->bytes -= operand->offset;
-	if (bo->group && operand->core < ftt_partition_cores(b->part)) {
+	if (bo->group && operand->core < list_cores(b)) {
 		place->kind = FTT_BUFFER_L1;
-		place->where = ftt_partition_xy(b->part, operand->core);
+		place->where = ftt_rect_core_xy(&b->part->home, operand->core);
+		FTT_BUFFER_CORE(place) = operand->core;
 	}
 	return 0;
 }
@@ -132,7 +147,7 @@ static int list_add_arg(struct builder *b, const struct drm_ftt_arg *arg)
 	int err;
 
 	err = list_resolve(b, &arg->operand, &extent, &run->buffers[run->nr_buffers]) ?:
-	      ftt_arg_check(arg, &extent, ftt_partition_cores(b->part), b->why);
+	      ftt_arg_check(arg, &extent, list_cores(b), b->why);
 	if (err)
 		return err;
 	if (extent.space) {
@@ -165,7 +180,7 @@ static int list_add_run(struct builder *b, const struct drm_ftt_op *op)
 	int err;
 
 	err = PTR_ERR_OR_ZERO(program) ?: list_resolve(b, &op->out, &extent, &log) ?:
-	      ftt_log_check(&op->out, &extent, ftt_partition_cores(b->part), b->why) ?:
+	      ftt_log_check(&op->out, &extent, list_cores(b), b->why) ?:
 	      ftt_array_check(&op->args, "args", 0, FTT_PROCESSORS * DRM_FTT_MAX_ARGS, b->why) ?:
 	      ftt_array_check(&op->cbs, "cbs", 0, DRM_FTT_MAX_CBS, b->why);
 	if (err)
@@ -195,17 +210,21 @@ static int list_add_run(struct builder *b, const struct drm_ftt_op *op)
 static int list_add_op(struct builder *b, const struct drm_ftt_array *ops, u32 index)
 {
 	struct ftt_extent extents[FTT_OPERANDS];
-	struct ftt_op *op = &b->bound->op;
+	struct ftt_op *op = &b->bound->whole.op;
 	struct drm_ftt_op given;
 	int err;
 
 	err = ftt_op_copy_in(op, &given, ops, index, b->why);
+	if (!err && op->type == DRM_FTT_OP_RUN && b->part->shared)
+		return ftt_refuse(b->why, -EINVAL,
+				  "a shared group runs only built-in ops; a program needs an exclusive one");
 	if (!err && op->type == DRM_FTT_OP_RUN)
 		return list_add_run(b, &given);
 	for (u32 i = 0; !err && i < FTT_OPERANDS; i++)
 		if (op->bytes[i])
-			err = list_resolve(b, &op->tensor[i].at, &extents[i], &b->bound->places[i]);
-	return err ?: ftt_op_check_extents(op, extents, ftt_partition_cores(b->part), b->why) ?:
+			err = list_resolve(b, &op->tensor[i].at, &extents[i],
+					   &b->bound->whole.places[i]);
+	return err ?: ftt_op_check_extents(op, extents, list_cores(b), b->why) ?:
 	       ftt_commands_add_op(&b->list->commands, &b->client->fdev->ops, b->bound, b->why);
 }
 
@@ -226,10 +245,21 @@ static int list_find_dirty(struct ftt_list *list, u32 nr_buffers)
 	return 0;
 }
 
-static int list_build(struct builder *b, const struct drm_ftt_array *ops)
+static int list_add_times(struct builder *b, const struct drm_ftt_operand *times, u32 nr_ops)
 {
-	int err = 0;
+	struct ftt_extent extent;
 
+	return list_resolve(b, times, &extent, &b->list->commands.times) ?:
+	       ftt_times_check(times, &extent, nr_ops, list_cores(b), b->why);
+}
+
+static int list_build(struct builder *b, const struct drm_ftt_array *ops,
+		      const struct drm_ftt_operand *times)
+{
+	int err = times ? list_add_times(b, times, ops->count) : 0;
+
+	if (err)
+		return err;
 	b->bound = kmalloc(sizeof(*b->bound), GFP_KERNEL);
 	if (!b->bound)
 		return -ENOMEM;
@@ -247,14 +277,17 @@ static int list_build(struct builder *b, const struct drm_ftt_array *ops)
 /**
  * ftt_list_create() - Make a list.
  * @client: The file.
+ * @type: &ftt_list_type, or &ftt_job_list_type.
  * @handle: The handle of its group.
  * @ops: In userspace.
+ * @times: Where each job writes the clocks of its ops, or NULL.
  * @why: The reason for a refusal, and the op at fault.
  *
  * Return: The list, without a handle; or an ERR_PTR().
  */
-struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
-				 const struct drm_ftt_array *ops, struct ftt_reason *why)
+struct ftt_list *ftt_list_create(struct ftt_client *client, const struct ftt_object_type *type,
+				 u32 handle, const struct drm_ftt_array *ops,
+				 const struct drm_ftt_operand *times, struct ftt_reason *why)
 {
 	int err = ftt_array_check(ops, "ops", 1, DRM_FTT_MAX_OPS, why);
 	struct ftt_group *group;
@@ -262,7 +295,7 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 
 	if (err)
 		return ERR_PTR(err);
-	list = ftt_object_create(client, &ftt_list_type, why);
+	list = ftt_object_create(client, type, why);
 	if (IS_ERR(list))
 		return list;
 	group = ftt_object_find(client, handle, &ftt_group_type, why);
@@ -273,10 +306,15 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 	list->group = group;
 	ftt_commands_init(&list->commands, &group->part->chunks, &group->part->shape,
 			  &list->object.charge);
+	if (group->part->shared) {
+		list->commands.shared = true;
+		list->commands.elastic = group->part->shared->claim.elastic;
+		list->commands.fit = ftt_queue_shape(&group->part->queue);
+	}
 	xa_init_flags(&list->buffers, XA_FLAGS_ACCOUNT);
 	xa_init_flags(&list->programs, XA_FLAGS_ACCOUNT);
 
-	err = list_build(&(struct builder){ client, list, group->part, .why = why }, ops);
+	err = list_build(&(struct builder){ client, list, group->part, .why = why }, ops, times);
 	if (!err)
 		return list;
 	ftt_object_put(&list->object);
@@ -286,7 +324,8 @@ struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
 int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
 			  struct ftt_reason *why)
 {
-	int err = ftt_check_flags(args->flags, DRM_FTT_LIST_CHECK, args->pad, why);
+	int err = ftt_check_flags(args->flags, DRM_FTT_LIST_CHECK | DRM_FTT_LIST_TIMED, args->pad, why);
+	const struct drm_ftt_operand *times = args->flags & DRM_FTT_LIST_TIMED ? &args->times : NULL;
 	struct ftt_list *list;
 
 	if (err)
@@ -294,6 +333,6 @@ int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create 
 	if (args->flags & DRM_FTT_LIST_CHECK)
 		return args->group ? ftt_refuse(why, -EINVAL, "a check takes no group") :
 				     ftt_ops_check(&args->ops, why);
-	list = ftt_list_create(client, args->group, &args->ops, why);
+	list = ftt_list_create(client, &ftt_list_type, args->group, &args->ops, times, why);
 	return PTR_ERR_OR_ZERO(list) ?: ftt_object_publish(client, &list->object, &args->handle, why);
 }

@@ -31,10 +31,11 @@ struct ftt_list {
 	u64 last_ns;
 };
 
-extern const struct ftt_object_type ftt_list_type;
+extern const struct ftt_object_type ftt_list_type, ftt_job_list_type;
 
-struct ftt_list *ftt_list_create(struct ftt_client *client, u32 handle,
-				 const struct drm_ftt_array *ops, struct ftt_reason *why);
+struct ftt_list *ftt_list_create(struct ftt_client *client, const struct ftt_object_type *type,
+				 u32 handle, const struct drm_ftt_array *ops,
+				 const struct drm_ftt_operand *times, struct ftt_reason *why);
 int ftt_list_create_ioctl(struct ftt_client *client, struct drm_ftt_list_create *args,
 			  struct ftt_reason *why);
 

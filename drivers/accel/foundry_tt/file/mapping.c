@@ -42,5 +42,5 @@ int ftt_mmap(struct file *filp, struct vm_area_struct *vma)
 	err = vma->vm_pgoff < FTT_STATUS_PAGES ? ftt_group_mmap(client, vma) : drm_gem_mmap(filp, vma);
 	if (!err)
 		vma_set_file(vma, client->mappings);
-	return err;
+	return err && ftt_account_is_evicted(client->account) ? -ECONNABORTED : err;
 }

@@ -5,7 +5,6 @@
 #include "exec/recover.h"
 #include "file/list.h"
 #include "file/submit.h"
-#include "params.h"
 
 struct job_event {
 	struct drm_pending_event pending;
@@ -70,6 +69,7 @@ static int submit_add_after(struct ftt_client *client, struct user_job *job,
 	if (!after->count)
 		return 0;
 	ftt_charge_init(&job->charge, client->account);
+	job->charge.brief = true;
 	err = ftt_charge_add(&job->charge, FTT_REGION_OVERHEAD, after->count * sizeof(*job->after), why);
 	for (u32 i = 0; !err && i < after->count; i++) {
 		struct drm_ftt_point point;
@@ -165,7 +165,7 @@ static struct ftt_list *submit_find_list(struct ftt_client *client, const struct
 	struct ftt_list *list;
 
 	if (!args->list)
-		return ftt_list_create(client, args->group, &args->ops, why);
+		return ftt_list_create(client, &ftt_job_list_type, args->group, &args->ops, NULL, why);
 	if (args->ops.count)
 		return ERR_PTR(ftt_refuse(why, -EINVAL, "give either a list or ops, not both"));
 	list = ftt_object_find(client, args->list, &ftt_list_type, why);
@@ -179,12 +179,14 @@ static struct ftt_list *submit_find_list(struct ftt_client *client, const struct
 
 int ftt_submit_ioctl(struct ftt_client *client, struct drm_ftt_submit *args, struct ftt_reason *why)
 {
+	u32 timeout_ms = args->timeout_ms;
 	struct ftt_list *list;
 	struct user_job *job;
 	int err;
 
 	err = ftt_check_flags(args->flags, DRM_FTT_SUBMIT_EVENT, 0, why) ?:
-	      ftt_array_check(&args->after, "after", 0, DRM_FTT_MAX_AFTER, why);
+	      ftt_array_check(&args->after, "after", 0, DRM_FTT_MAX_AFTER, why) ?:
+	      ftt_tenant_limit_timeout(client->account->tenant, &timeout_ms, why);
 	if (err)
 		return err;
 	list = submit_find_list(client, args, why);
@@ -203,7 +205,8 @@ int ftt_submit_ioctl(struct ftt_client *client, struct drm_ftt_submit *args, str
 		err = submit_add_event(client, job, args, why);
 	job->scrubbed.job = (struct ftt_job){
 		.slot = &list->commands.slot,
-		.timeout_ms = args->timeout_ms ?: READ_ONCE(ftt_job_timeout_ms),
+		.commands = list->commands.shared ? &list->commands : NULL,
+		.timeout_ms = timeout_ms,
 		.after = job->after,
 		.nr_after = job->nr_after,
 		.last_ns = args->list ? &list->last_ns : &list->group->last_ns,
@@ -234,7 +237,8 @@ int ftt_wait_ioctl(struct ftt_client *client, struct drm_ftt_wait *args, struct 
 	err = submit_check_seqno(queue, args->seqno, why) ?:
 	      ftt_queue_wait(queue, args->seqno, args->deadline_ns);
 	if (err == -ETIME) {
-		ftt_refuse(why, err, "job %llu has not finished by the deadline", args->seqno);
+		ftt_refuse(why, err, "job %llu has not finished by the deadline%s", args->seqno,
+			   READ_ONCE(queue->waiting_since) ? ", and is waiting for its turn" : "");
 	} else if (err && err == ftt_queue_error(queue)) {
 		args->fault = group->part->fault;
 		ftt_fault_explain(group->part, why);

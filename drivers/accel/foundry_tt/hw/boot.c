@@ -44,17 +44,15 @@ int ftt_firmware_request(struct ftt_hw *hw, const char *name, const struct firmw
 }
 
 /**
- * ftt_firmware_image() - Parse one of the images of built-in ops that the firmware file holds.
+ * ftt_firmware_image() - Parse and check one of the images of built-in ops that the firmware file holds.
  * @hw: The chip, whose firmware is loaded.
- * @program: "movers", or the name of a bundle.
  * @processor: Whose image it is.
  * @elf: Receives it.
  * @why: The reason for a failure.
  *
  * Return: Zero or -EINVAL.
  */
-int ftt_firmware_image(struct ftt_hw *hw, const char *program, u32 processor, struct ftt_elf *elf,
-		       struct ftt_reason *why)
+int ftt_firmware_image(struct ftt_hw *hw, u32 processor, struct ftt_elf *elf, struct ftt_reason *why)
 {
 	struct ftt_reason inner;
 	const void *data;
@@ -62,9 +60,9 @@ int ftt_firmware_image(struct ftt_hw *hw, const char *program, u32 processor, st
 	size_t bytes;
 	int err;
 
-	snprintf(name, sizeof(name), ".%s.%s", program, ftt_processor_name(processor));
+	snprintf(name, sizeof(name), ".ops.%s", ftt_processor_name(processor));
 	err = ftt_elf_section(hw->firmware->data, hw->firmware->size, name, &data, &bytes, &inner) ?:
-	      ftt_elf_parse(elf, data, bytes, &inner);
+	      ftt_elf_parse(elf, data, bytes, &inner) ?: ftt_place_ops(elf, processor, &inner);
 	return err ? ftt_refuse(why, err, "%s, section %s: %s", firmware_name, name,
 				inner.text) : 0;
 }
@@ -92,8 +90,9 @@ int ftt_cores_hold(struct ftt_hw *hw, const struct ftt_rect *rect)
 	return err;
 }
 
-static void ftt_cores_describe(const struct ftt_grid *grid, const struct ftt_rect *rect,
-			       struct ftt_group_info *group)
+/* What the cores of a group need to know of one another, and of the banks. */
+void ftt_cores_describe(const struct ftt_grid *grid, const struct ftt_rect *rect,
+			struct ftt_group_info *group)
 {
 	*group = (struct ftt_group_info){
 		.width = rect->width,
@@ -169,6 +168,11 @@ int ftt_core_ask_to_stop(struct ftt_hw *hw, u32 xy)
 	u32 address = FTT_L1_MAILBOX + offsetof(struct ftt_mailbox, stop), stop = 1;
 
 	return ftt_noc_write(hw, xy, address, &stop, 1, address);
+}
+
+int ftt_core_read_pc(struct ftt_hw *hw, u32 xy, u32 processor, u32 *pc)
+{
+	return ftt_noc_read(hw, xy, FTT_PC_SNAPSHOT(processor), pc, 1);
 }
 
 /**

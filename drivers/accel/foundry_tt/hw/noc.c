@@ -244,11 +244,6 @@ static int ftt_noc_write_core(struct ftt_hw *hw, u32 xy, const struct ftt_write 
 	return value == *(const u32 *)final->data ? 0 : ftt_noc_confirm(hw, xy, final);
 }
 
-static u32 ftt_rect_core_xy(const struct ftt_rect *rect, u32 core)
-{
-	return ftt_grid_core_xy(rect->x + core % rect->width, rect->y + core / rect->width);
-}
-
 /**
  * ftt_noc_write_cores() - Write the same to one core after another, and wait for each.
  * @hw: The chip.

@@ -120,7 +120,7 @@ static int evict_copy_piece(struct ftt_partition *part, const struct evict_piece
 					    to_host ? &card : &host, why);
 		host.offset += card.bytes;
 	}
-	if (!err && ftt_queue_run_errand(&part->queue, &commands.slot))
+	if (!err && ftt_queue_run_errand(&part->queue, &commands))
 		err = ftt_refuse(why, -EIO, "the card failed to copy its memory");
 	ftt_commands_release(&commands);
 	return err;

@@ -13,12 +13,12 @@
  * ftt_pages_overhead() - What it takes, at the most, to keep track of some pages.
  * @count: How many.
  *
- * Return: Bytes: for each page its pointer, its run and its entries in the tables; and for the
- * buffer the inode behind it and tables that are part empty.
+ * Return: Bytes: for each page its pointer, its place in their order, its run and its entries in the
+ * tables; and for the buffer the inode behind it and tables that are part empty.
  */
 u64 ftt_pages_overhead(unsigned long count)
 {
-	return count * (sizeof(struct page *) + sizeof(struct scatterlist) +
+	return count * (sizeof(struct page *) + sizeof(u32) + sizeof(struct scatterlist) +
 			PAGE_SIZE / FTT_PAGE_BYTES * sizeof(u64)) +
 	       sizeof(struct ftt_pages) + SZ_2K + (count > 1 ? 2 * PAGE_SIZE : 0);
 }
@@ -229,6 +229,7 @@ void ftt_pages_unmap(struct ftt_pages *pages)
 void ftt_pages_release(struct ftt_pages *pages, struct drm_gem_object *gem)
 {
 	ftt_pages_unmap(pages);
+	kvfree(pages->order);
 	if (pages->mm) {
 		unpin_user_pages_dirty_lock(pages->pages, pages->count, !pages->read_only);
 		kvfree(pages->pages);

@@ -18,6 +18,8 @@
  * @user: The user whose RLIMIT_MEMLOCK they count against, or NULL.
  * @read_only: They are pinned and mapped only for the card to read.
  * @may_repeat: The same page may be there twice, as when a file is mapped twice in a row.
+ * @scanned: How many pages checks for overlap have gone through, while there was no @order.
+ * @order: The pages' numbers in the order of their frames, or NULL until those checks make it.
  * @sgt: The same pages, in runs.
  * @mapping: Their bus addresses.
  * @tables: Those in a form for cores: the leaves, then the root if there are several.
@@ -31,6 +33,8 @@ struct ftt_pages {
 	struct user_struct *user;
 	bool read_only;
 	bool may_repeat;
+	atomic_long_t scanned;
+	u32 *order;
 	struct sg_table sgt;
 	struct ftt_dma mapping;
 	struct ftt_dma *tables;

@@ -5,6 +5,7 @@
 #include <linux/wait_bit.h>
 
 #include "exec/encode.h"
+#include "exec/park.h"
 #include "exec/partition.h"
 #include "mem/scrub.h"
 
@@ -40,9 +41,11 @@ static u32 scrub_spans(const struct ftt_device *fdev, const struct ftt_dirty *di
 
 static void scrub_begin(struct scrub_batch *batch, struct ftt_partition *part)
 {
+	struct ftt_shape shape = ftt_queue_shape(&part->queue);
+
 	*batch = (struct scrub_batch){ .part = part };
-	batch->room = (u64)SLICE_BYTES * ftt_partition_cores(part);
-	ftt_commands_init(&batch->commands, &part->chunks, &part->shape, NULL);
+	batch->room = (u64)SLICE_BYTES * shape.width * shape.height;
+	ftt_commands_init(&batch->commands, &part->chunks, &shape, NULL);
 }
 
 /* Each bank's part of an interleaved buffer is filled on its own, in long writes. */
@@ -106,7 +109,7 @@ static int scrub_finish(struct scrub_batch *batch)
 	int err = batch->error;
 
 	if (!err && batch->claims)
-		err = ftt_queue_run_errand(&batch->part->queue, &batch->commands.slot);
+		err = ftt_queue_run_errand(&batch->part->queue, &batch->commands);
 	for (struct ftt_dirty *dirty = batch->claims, *next; dirty; dirty = next) {
 		next = dirty->next_claim;
 		scrub_release(dirty, !err);
@@ -177,7 +180,7 @@ void ftt_scrub_prepare(struct ftt_job *base, struct ftt_queue *queue)
 		if (!batch.claims)
 			wait_var_event_timeout(&dirty->claimer, !READ_ONCE(dirty->claimer),
 					       msecs_to_jiffies(RETRY_MS));
-		/* Without memory for the commands, it can only try again. */
+		/* Without memory, or if the group has changed its shape, it can only try again. */
 		if (scrub_finish(&batch) && !READ_ONCE(queue->cause))
 			msleep(RETRY_MS);
 	}

@@ -42,15 +42,20 @@ static void show_groups(struct seq_file *m, struct ftt_device *fdev)
 {
 	struct ftt_partition *part;
 
-	seq_puts(m, " x  y width height client submitted completed      busy_ns cause\n");
+	seq_puts(m,
+		 " x  y width height client submitted completed      busy_ns cause  turns stage\n");
 	guard(mutex)(&fdev->partitions_lock);
 	list_for_each_entry(part, &fdev->partitions, link) {
+		const struct ftt_shared *shared = part->shared;
 		struct ftt_queue *queue = &part->queue;
 
-		seq_printf(m, "%2u %2u %5u %6u %6llu %9llu %9llu %12llu %5u\n", part->rect.x,
+		seq_printf(m, "%2u %2u %5u %6u %6llu %9llu %9llu %12llu %5u %6llu %s\n",
+			   part->rect.x,
 			   part->rect.y, part->rect.width, part->rect.height, part->owner.client,
 			   READ_ONCE(queue->submitted), READ_ONCE(queue->completed),
-			   ftt_queue_busy_ns(queue), READ_ONCE(queue->cause));
+			   ftt_queue_busy_ns(queue), READ_ONCE(queue->cause),
+			   shared ? READ_ONCE(shared->turns) : 0,
+			   shared ? ftt_stage_name(READ_ONCE(shared->stage)) : "exclusive");
 	}
 }
 

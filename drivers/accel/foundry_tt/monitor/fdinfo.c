@@ -31,4 +31,8 @@ void ftt_show_fdinfo(struct drm_printer *p, struct drm_file *file)
 	fdinfo_print_region(p, "memory", usage.bytes[FTT_REGION_HOST]);
 	drm_printf(p, KBUILD_MODNAME "-overhead:\t%llu\n", usage.bytes[FTT_REGION_OVERHEAD]);
 	drm_printf(p, KBUILD_MODNAME "-cores:\t%u\n", usage.nr_cores);
+	drm_printf(p, KBUILD_MODNAME "-shared-groups:\t%u\n", usage.shared_groups);
+	drm_printf(p, KBUILD_MODNAME "-waiting-groups:\t%u\n", usage.waiting_groups);
+	drm_printf(p, KBUILD_MODNAME "-waiting-cores:\t%u\n", usage.waiting_cores);
+	drm_printf(p, KBUILD_MODNAME "-wait:\t%llu ns\n", usage.wait_ns);
 }

@@ -52,7 +52,7 @@ static bool put_banks(struct sk_buff *msg, const struct ftt_device *fdev)
 	return false;
 }
 
-static int netlink_finish(struct sk_buff *msg, void *header, bool full)
+int ftt_netlink_finish(struct sk_buff *msg, void *header, bool full)
 {
 	if (full) {
 		genlmsg_cancel(msg, header);
@@ -62,7 +62,7 @@ static int netlink_finish(struct sk_buff *msg, void *header, bool full)
 	return 0;
 }
 
-static void *netlink_begin(struct sk_buff *msg, const struct genl_info *info, int flags)
+void *ftt_netlink_begin(struct sk_buff *msg, const struct genl_info *info, int flags)
 {
 	return genlmsg_put(msg, info->snd_portid, info->snd_seq, &ftt_family, flags,
 			   info->genlhdr->cmd);
@@ -73,25 +73,37 @@ static int describe_card(struct sk_buff *msg, const struct genl_info *info, int 
 {
 	u16 taken[FTT_GRID_ROWS], quarantined[FTT_GRID_ROWS];
 	const struct ftt_grid *grid = &fdev->hw.grid;
-	void *header = netlink_begin(msg, info, flags);
+	void *header = ftt_netlink_begin(msg, info, flags);
 	int down = READ_ONCE(fdev->down);
 
 	ftt_pool_read(&fdev->pool, taken, quarantined);
-	return netlink_finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
-			      nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
-			      nla_put_u32(msg, FOUNDRY_TT_A_STATE, ftt_device_state(fdev)) ||
-			      (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
-			      nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
-			      nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||
-			      nla_put_u32(msg, FOUNDRY_TT_A_RESETS, READ_ONCE(fdev->resets)) ||
-			      put_cores(msg, FOUNDRY_TT_A_CORES, grid, taken) ||
-			      put_cores(msg, FOUNDRY_TT_A_QUARANTINED, grid, quarantined) ||
-			      put_banks(msg, fdev));
+	return ftt_netlink_finish(msg, header, !header || ftt_netlink_put_card(msg, fdev) ||
+				  nla_put_string(msg, FOUNDRY_TT_A_BOARD, ftt_chip_board(&fdev->hw)) ||
+				  nla_put_u32(msg, FOUNDRY_TT_A_STATE, ftt_device_state(fdev)) ||
+				  (down && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -down)) ||
+				  nla_put_u32(msg, FOUNDRY_TT_A_GRID_WIDTH, grid->width) ||
+				  nla_put_u32(msg, FOUNDRY_TT_A_GRID_HEIGHT, grid->height) ||
+				  nla_put_u32(msg, FOUNDRY_TT_A_RESETS, READ_ONCE(fdev->resets)) ||
+				  put_cores(msg, FOUNDRY_TT_A_CORES, grid, taken) ||
+				  put_cores(msg, FOUNDRY_TT_A_QUARANTINED, grid, quarantined) ||
+				  put_banks(msg, fdev));
+}
+
+/* What anyone may know of a client, since it is why they have to wait. */
+static bool put_demand(struct sk_buff *msg, const struct ftt_grid *grid,
+		       const struct ftt_usage *usage)
+{
+	return put_cores(msg, FOUNDRY_TT_A_CORES, grid, usage->cores) ||
+	       put_cores(msg, FOUNDRY_TT_A_SHARED_CORES, grid, usage->shared_cores) ||
+	       nla_put_u32(msg, FOUNDRY_TT_A_SHARED_GROUPS, usage->shared_groups) ||
+	       nla_put_u32(msg, FOUNDRY_TT_A_WAITING_GROUPS, usage->waiting_groups) ||
+	       nla_put_u32(msg, FOUNDRY_TT_A_WAITING_CORES, usage->waiting_cores);
 }
 
 static bool put_usage(struct sk_buff *msg, const struct ftt_usage *usage)
 {
 	return nla_put_uint(msg, FOUNDRY_TT_A_BUSY_NS, usage->busy_ns) ||
+	       nla_put_uint(msg, FOUNDRY_TT_A_WAIT_NS, usage->wait_ns) ||
 	       nla_put_uint(msg, FOUNDRY_TT_A_DRAM_BYTES, usage->bytes[FTT_REGION_DRAM]) ||
 	       nla_put_uint(msg, FOUNDRY_TT_A_L1_BYTES, usage->l1_bytes) ||
 	       nla_put_uint(msg, FOUNDRY_TT_A_HOST_BYTES, usage->bytes[FTT_REGION_HOST]);
@@ -109,14 +121,15 @@ static int describe_client(struct sk_buff *msg, struct netlink_callback *cb,
 	int err = 0;
 
 	ftt_usage_read(fdev, account, &usage);
-	if (open || usage.nr_cores || usage.bytes[FTT_REGION_DRAM] || usage.bytes[FTT_REGION_HOST]) {
-		header = netlink_begin(msg, genl_info_dump(cb), NLM_F_MULTI);
-		err = netlink_finish(msg, header, !header ||
-				     nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
-				     nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, owner.client) ||
-				     put_cores(msg, FOUNDRY_TT_A_CORES, &fdev->hw.grid, usage.cores) ||
-				     (ftt_viewer_sees(&viewer, &owner) &&
-				      (ftt_viewer_put(msg, &viewer, &owner) || put_usage(msg, &usage))));
+	if (open || usage.nr_cores || usage.shared_groups || usage.bytes[FTT_REGION_DRAM] ||
+	    usage.bytes[FTT_REGION_HOST]) {
+		header = ftt_netlink_begin(msg, genl_info_dump(cb), NLM_F_MULTI);
+		err = ftt_netlink_finish(msg, header, !header ||
+					 nla_put_u32(msg, FOUNDRY_TT_A_CARD, ftt_number(fdev)) ||
+					 nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, owner.client) ||
+					 put_demand(msg, &fdev->hw.grid, &usage) ||
+					 (ftt_viewer_sees(&viewer, &owner) &&
+					  (ftt_viewer_put(msg, &viewer, &owner) || put_usage(msg, &usage))));
 	}
 	put_pid(owner.pid);
 	return err;
@@ -245,6 +258,24 @@ static const struct genl_split_ops ops[] = {
 		.doit = ftt_notify_identify,
 		.policy = empty_policy,
 		.maxattr = FOUNDRY_TT_A_CARD,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_LIMIT_GET,
+		.flags = GENL_CMD_CAP_DUMP,
+		.dumpit = ftt_admin_dump_limits,
+		.policy = empty_policy,
+		.maxattr = FOUNDRY_TT_A_CARD,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_LIMIT_SET,
+		.flags = GENL_CMD_CAP_DO,
+		.doit = ftt_admin_set_limits,
+		.policy = ftt_limit_policy,
+		.maxattr = FOUNDRY_TT_A_LIMIT,
+	}, {
+		.cmd = FOUNDRY_TT_CMD_EVICT,
+		.flags = GENL_CMD_CAP_DO,
+		.doit = ftt_admin_evict,
+		.policy = ftt_evict_policy,
+		.maxattr = FOUNDRY_TT_A_UID,
 	},
 };
 

@@ -105,8 +105,9 @@ static bool notify_put_event(struct sk_buff *msg, const struct ftt_event *event,
 	return nla_put_u32(msg, FOUNDRY_TT_A_EVENT, event->type) ||
 	       (event->cause && nla_put_u32(msg, FOUNDRY_TT_A_CAUSE, event->cause)) ||
 	       (event->error && nla_put_u32(msg, FOUNDRY_TT_A_ERROR, -event->error)) ||
-	       (event->job && (nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, event->owner->client) ||
-			       nla_put_uint(msg, FOUNDRY_TT_A_JOB, event->job))) ||
+	       ((event->job || event->type == FOUNDRY_TT_EVENT_EVICTION) &&
+		nla_put_uint(msg, FOUNDRY_TT_A_CLIENT, event->owner->client)) ||
+	       (event->job && nla_put_uint(msg, FOUNDRY_TT_A_JOB, event->job)) ||
 	       (event->has_core && (nla_put_u32(msg, FOUNDRY_TT_A_X, event->x) ||
 				    nla_put_u32(msg, FOUNDRY_TT_A_Y, event->y))) ||
 	       (sees && ftt_viewer_put(msg, viewer, event->owner)) ||

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the planner of MATMUL tells its kernel, beside the division of the work. */
+#ifndef FOUNDRY_TT_MATMUL_H
+#define FOUNDRY_TT_MATMUL_H
+
+#include <foundry_tt/ops.h>
+
+/**
+ * enum ftt_matmul_flag - The bits of the plan's first word.
+ * @FTT_MATMUL_TRANSPOSED: B's tiles arrive as they are stored, transposed.
+ * @FTT_MATMUL_BIAS: Each block has one tile of C, whose first row is added to all.
+ * @FTT_MATMUL_RESIDUAL: Each block has a tile of C for each of its own.
+ * @FTT_MATMUL_SCREENS_B_ONCE: Only the first panel screens B, and cores divide that work.
+ * @FTT_MATMUL_SWAPPED: The transpose of the product is computed, which takes half the time.
+ * @FTT_MATMUL_DIRECT: kernels/movers/product.c can move its operands: they are whole tiles of one
+ *	matrix, in a grid of FTT_ROWS_DOWN, where each core has one panel and keeps it.
+ * @FTT_MATMUL_INT4: B is int4, which kernels/ops/product_int4.h expands.
+ */
+enum ftt_matmul_flag {
+	FTT_MATMUL_TRANSPOSED = 1 << 0,
+	FTT_MATMUL_BIAS = 1 << 1,
+	FTT_MATMUL_RESIDUAL = 1 << 2,
+	FTT_MATMUL_SCREENS_B_ONCE = 1 << 3,
+	FTT_MATMUL_SWAPPED = 1 << 4,
+	FTT_MATMUL_DIRECT = 1 << 5,
+	FTT_MATMUL_INT4 = 1 << 6,
+};
+
+#endif

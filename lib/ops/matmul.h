@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the two halves of MATMUL's planner share: a product, and a way to cut it. */
+#ifndef FTT_OPS_MATMUL_H
+#define FTT_OPS_MATMUL_H
+
+#include <foundry_tt/matmul.h>
+
+#include "../plan.h"
+
+/* A reader that keeps fewer in flight leaves DRAM idle. */
+#define FTT_MIN_STREAM_TILES 16
+
+/**
+ * struct ftt_product - What matters of a product for how it is cut.
+ * @shape: The group.
+ * @room: L1 for the pages of A and B.
+ * @a_bytes: The size of a page of A.
+ * @b_bytes: That of a tile of B.
+ * @out_bytes: That of a tile of the result.
+ * @flags: Bits of &enum ftt_matmul_flag.
+ * @one_b: All its matrices have the same B.
+ * @short_b: B takes two phases in SrcA.
+ * @b_in_runs: The tiles of a column of B follow one another.
+ * @plain: It is one matrix, whose operands all move as whole tiles that need no padding.
+ */
+struct ftt_product {
+	const struct ftt_shape *shape;
+	u32 room;
+	u32 a_bytes, b_bytes, out_bytes;
+	u32 flags;
+	bool one_b, short_b, b_in_runs, plain;
+};
+
+/**
+ * struct ftt_cut - A way to divide a product.
+ * @tiles: Its parts. In a grid, cores that have the same columns share B.
+ * @a_sharers: How many cores share A, which is the length of the grid's lines; or 1.
+ */
+struct ftt_cut {
+	struct ftt_tile_plan tiles;
+	u32 a_sharers;
+};
+
+static inline u32 ftt_b_sharers(const struct ftt_tile_plan *tiles)
+{
+	return tiles->multicast ? tiles->parts_m : 1;
+}
+
+static inline bool ftt_is_direct(const struct ftt_product *product, const struct ftt_cut *cut)
+{
+	const struct ftt_tile_plan *tiles = &cut->tiles;
+
+	return product->plain && tiles->multicast == FTT_ROWS_DOWN && cut->a_sharers > 1 &&
+	       tiles->keep_a && tiles->panel == tiles->per_m;
+}
+
+struct ftt_cut ftt_cut_product(const struct ftt_product *product, const struct ftt_tile_plan *work);
+
+#endif

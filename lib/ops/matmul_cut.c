@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Chooses among ways to cut a product, by a rough model of their costs. */
+#include "matmul.h"
+
+/* Clocks of the coprocessor: for a pair of tiles, and more for each tile of B or of the result. */
+#define THIN_CLOCKS		30
+#define TWO_PHASE_CLOCKS	35
+#define FOUR_PHASE_CLOCKS	65
+#define UNPACK_B_CLOCKS		18
+#define EXPAND_B_CLOCKS		100
+#define TRANSPOSE_CLOCKS	200
+#define SCREEN_A_CLOCKS		60
+#define SCREEN_B_CLOCKS		25
+
+/*
+ * Clocks of BRISC, to read a tile by itself or in a run. A direct product's movers take half of
+ * that, and otherwise NCRISC, with its small cache of code, takes twice. Then those of a whole
+ * multicast.
+ */
+#define READ_CLOCKS		80
+#define RUN_CLOCKS		60
+#define PACKET_CLOCKS		400
+#define PACKET_HOP_CLOCKS	25
+#define PACKET_BYTES		16384
+#define FIRST_PACKET_CLOCKS	600
+
+/* Bytes a clock: from all of DRAM, from it by NoC 1, and into one column or row of cores. */
+#define DRAM_RATE		350
+#define NOC1_RATE		170
+#define LINK_RATE		48
+/* A bank takes a request in 16 clocks at best. */
+#define THIN_TILE_BYTES		700
+
+struct search {
+	const struct ftt_product *product;
+	struct ftt_cut trial, best;
+	u64 least;
+};
+
+/* What bringing one operand to the cores takes. */
+struct supply {
+	u64 tiles;		/* to each core */
+	u32 bytes;		/* of DRAM's time, for each of them */
+	u32 readers;
+	u32 clocks;		/* of a reader, for each tile */
+	u32 rate;		/* at which the NoC takes bytes to the readers */
+};
+
+static u64 supply_bytes(const struct supply *supply)
+{
+	return supply->tiles * supply->bytes * supply->readers;
+}
+
+static u64 supply_clocks(const struct supply *supply)
+{
+	return max(supply->tiles * supply->clocks, div_u64(supply_bytes(supply), supply->rate));
+}
+
+static u32 read_clocks(u32 clocks, bool direct, bool ncrisc)
+{
+	return direct ? clocks / 2 : ncrisc ? clocks * 2 : clocks;
+}
+
+static u32 tile_clocks(u32 reading, u32 page_bytes, u32 sharers)
+{
+	u32 sending = (PACKET_CLOCKS + sharers * PACKET_HOP_CLOCKS) * page_bytes / PACKET_BYTES;
+
+	return sharers > 1 ? max(reading, sending) : reading;
+}
+
+/* NoC 0 brings data down the readers' columns, and NoC 1 along their rows. */
+static u32 noc_rate(bool noc1, u32 links)
+{
+	return min_t(u32, links * LINK_RATE, noc1 ? NOC1_RATE : DRAM_RATE);
+}
+
+static void find_supplies(const struct ftt_product *product, const struct ftt_cut *cut,
+			  struct supply *a, struct supply *b)
+{
+	const struct ftt_tile_plan *t = &cut->tiles;
+	bool across = t->multicast == FTT_ROWS_ACROSS;
+	u32 length = across ? product->shape->height : product->shape->width;
+	u32 cores = t->parts_m * t->parts_n;
+	bool direct = ftt_is_direct(product, cut);
+	/* Tiles of block float lie across stripes. */
+	u32 b_clocks = product->b_in_runs ? RUN_CLOCKS :
+		       READ_CLOCKS * (product->b_bytes < FTT_STRIPE_BYTES ? 3 : 1);
+
+	*a = (struct supply){
+		.tiles = (u64)t->per_m * t->kt * (t->keep_a ? 1 : t->per_n),
+		.bytes = t->thin_rows ? THIN_TILE_BYTES : FTT_TILE_BYTES,
+		.readers = t->parts_m * DIV_ROUND_UP(t->parts_n, cut->a_sharers),
+		.clocks = tile_clocks(read_clocks(READ_CLOCKS, direct, !across), product->a_bytes,
+				      cut->a_sharers),
+		.rate = noc_rate(!across, t->parts_m * DIV_ROUND_UP(t->parts_n, length)),
+	};
+	*b = (struct supply){
+		.tiles = (u64)t->per_n * t->kt * DIV_ROUND_UP(t->per_m, t->panel),
+		.bytes = product->b_bytes,
+		.readers = cores / ftt_b_sharers(t),
+		.clocks = tile_clocks(read_clocks(b_clocks, direct && t->parts_m == 1, across),
+				      product->b_bytes, ftt_b_sharers(t)),
+		.rate = noc_rate(across, min(t->parts_n, length)),
+	};
+	/* Without a grid, the heavier operand comes by NoC 0. */
+	if (!t->multicast) {
+		bool heavy_a = !t->keep_a && t->panel > 1;
+		u32 by_noc0 = noc_rate(false, min(cores, length));
+		u32 by_noc1 = noc_rate(true, DIV_ROUND_UP(cores, length));
+
+		a->rate = heavy_a ? by_noc0 : by_noc1;
+		b->rate = heavy_a ? by_noc1 : by_noc0;
+	}
+}
+
+/* The coprocessor's clocks for one k of @rows tile rows, which are in @panels panels. */
+static u64 step_clocks(const struct ftt_product *product, const struct ftt_tile_plan *t, u32 rows,
+		       u32 panels)
+{
+	u64 expanding = product->flags & FTT_MATMUL_INT4 ? (u64)panels * EXPAND_B_CLOCKS : 0;
+
+	if (t->thin_rows)
+		return (u64)rows * THIN_CLOCKS + expanding;
+	if (product->short_b || (product->flags & FTT_MATMUL_SWAPPED))
+		return (u64)rows * TWO_PHASE_CLOCKS + (u64)panels * UNPACK_B_CLOCKS;
+	return (u64)rows * FOUR_PHASE_CLOCKS + expanding;
+}
+
+static u64 compute_clocks(const struct ftt_product *product, const struct ftt_tile_plan *t)
+{
+	u32 panels = DIV_ROUND_UP(t->per_m, t->panel);
+	u32 transposing = product->flags & FTT_MATMUL_SWAPPED ? TRANSPOSE_CLOCKS : 0;
+	u64 a_screens = (u64)t->per_m * t->kt * SCREEN_A_CLOCKS;
+	u64 b_screens = (u64)t->per_n * t->kt * SCREEN_B_CLOCKS;
+
+	return step_clocks(product, t, t->per_m, panels) * t->per_n * t->kt +
+	       div_u64(a_screens, t->thin_rows ? 2 : t->matrix_mt > 1 ? t->parts_n : 1) +
+	       (product->flags & FTT_MATMUL_SCREENS_B_ONCE ? div_u64(b_screens, t->parts_m) :
+							      b_screens * panels) +
+	       (u64)t->per_m * t->per_n * transposing;
+}
+
+static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *cut)
+{
+	const struct ftt_tile_plan *t = &cut->tiles;
+	u64 out_bytes = t->thin_rows ? 0 : (u64)t->mt * t->nt * product->out_bytes;
+	u64 computing = compute_clocks(product, t);
+	u64 first = step_clocks(product, t, t->panel, 1) * t->kt;
+	u64 dram, a_clocks, b_clocks;
+	struct supply a, b;
+
+	find_supplies(product, cut, &a, &b);
+	dram = div_u64(supply_bytes(&a) + supply_bytes(&b) + out_bytes, DRAM_RATE);
+	a_clocks = supply_clocks(&a);
+	b_clocks = supply_clocks(&b);
+	/* The first block waits for all its operands; later ones overlap with their reads. */
+	a.tiles = t->panel * t->kt;
+	b.tiles = t->kt;
+	computing += max(max(supply_clocks(&a), supply_clocks(&b)), first) - first;
+	/* Nothing overlaps perfectly, so what is not slowest counts a little too. */
+	return max(max(computing, dram), max(a_clocks, b_clocks)) + (computing + dram) / 8 +
+	       (a_clocks + b_clocks) / 16 + (t->multicast ? FIRST_PACKET_CLOCKS : 0);
+}
+
+static void try_panel(struct search *search, u32 rows, bool keep_a)
+{
+	struct ftt_tile_plan *t = &search->trial.tiles;
+	u64 clocks;
+
+	t->keep_a = keep_a;
+	t->panel = DIV_ROUND_UP(t->per_m, DIV_ROUND_UP(t->per_m, rows));
+	/* It must not span two matrices. */
+	while (t->mt != t->matrix_mt && (t->per_m % t->panel || t->matrix_mt % t->panel))
+		t->panel--;
+	clocks = cut_clocks(search->product, &search->trial);
+	if (!search->least || clocks < search->least) {
+		search->least = clocks;
+		search->best = search->trial;
+	}
+}
+
+/* A panel is as many rows as Dst holds, or fewer if only then they can stay in L1. */
+static void try_cut(struct search *search, u32 a_sharers)
+{
+	const struct ftt_product *product = search->product;
+	const struct ftt_tile_plan *t = &search->trial.tiles;
+	u32 fit = (product->room - FTT_MIN_STREAM_TILES * product->b_bytes) / product->a_bytes /
+		  t->kt;
+	u32 rows = min_t(u32, t->per_m, FTT_DST_TILES);
+
+	search->trial.a_sharers = a_sharers;
+	if (!t->multicast && t->per_n == 1)
+		fit = 0;
+	if (fit)
+		try_panel(search, min(rows, fit), true);
+	if (fit < rows)
+		try_panel(search, rows, false);
+}
+
+/* The grid has @lines lines of @length cores. */
+static void try_grid(struct search *search, enum ftt_part_grid grid, u32 lines, u32 length)
+{
+	struct ftt_tile_plan *t = &search->trial.tiles;
+	u32 most_m = search->product->one_b ? min(lines, t->mt) : 1;
+
+	t->multicast = grid;
+	for (u32 parts_m = 1; parts_m <= most_m; parts_m++) {
+		for (u32 bands = 1; bands <= lines / parts_m; bands++) {
+			ftt_divide(t, parts_m, bands * length);
+			if (min(t->parts_n, length) > 1)
+				try_cut(search, min(t->parts_n, length));
+			if (t->parts_m > 1)
+				try_cut(search, 1);
+		}
+	}
+}
+
+/**
+ * ftt_cut_product() - Choose how to divide a product among a group's cores.
+ * @product: The product.
+ * @work: Its tiles.
+ *
+ * Return: The cut that should be fastest.
+ */
+struct ftt_cut ftt_cut_product(const struct ftt_product *product, const struct ftt_tile_plan *work)
+{
+	u32 width = product->shape->width, height = product->shape->height, cores = width * height;
+	struct search search = { .product = product, .trial.tiles = *work };
+
+	for (u32 parts_m = 1; parts_m <= min(cores, work->mt); parts_m++) {
+		ftt_divide(&search.trial.tiles, parts_m, cores / parts_m);
+		try_cut(&search, 1);
+	}
+	try_grid(&search, FTT_ROWS_DOWN, height, width);
+	try_grid(&search, FTT_ROWS_ACROSS, width, height);
+	return search.best;
+}
