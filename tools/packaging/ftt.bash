@@ -16,7 +16,7 @@ _ftt() {
 		words=$("$1" check --help | sed -n '/^Steps:/,$p' | tr '\n' ' ' |
 			sed 's/^Steps:\|with --all\|[,;.]//g')
 	elif [ "$3" = op ]; then
-		words="add mul matmul rms_norm"
+		words=$("$1" op --help | sed -n '/^Ops:/,/^$/s/^  \([a-z_]*\).*/\1/p')
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2" | sort -u)
 }
