@@ -30,6 +30,8 @@ definitions:
         doc: A core is out of service until the next chip reset.
       - name: reset
         doc: The chip was reset or, if there is an error, could not be.
+      - name: eviction
+        doc: An administrator ended a client's work and closed its handles.
   -
     name: cause
     type: enum
@@ -52,9 +54,11 @@ definitions:
       - name: miscomputes
         doc: The core failed its health check.
       - name: requested
-        doc: A process or the PCI core asked for the reset.
+        doc: A process or the PCI core asked for it.
       - name: unresponsive
         doc: The chip had stopped answering.
+      - name: no-cores
+        doc: Quarantine left a shared group no room.
   -
     name: state
     type: enum
@@ -67,8 +71,38 @@ definitions:
         doc: Its management processor did not answer the latest message.
       - name: out-of-service
         doc: A reset has failed, and none has succeeded since.
+  -
+    name: resource
+    type: enum
+    entries:
+      - name: cores
+        doc: Cores in exclusive groups, or waited for.
+      - name: dram
+        doc: Bytes of the cards' DRAM.
+      - name: host
+        doc: Bytes of host memory, the driver's records included.
+      - name: timeout
+        doc: The longest timeout of a job, in milliseconds; at least 1.
 
 attribute-sets:
+  -
+    name: limit
+    attributes:
+      -
+        name: resource
+        type: u32
+        enum: resource
+      -
+        name: value
+        doc: The limit, for all cards together; 2^64 - 1 for none.
+        type: uint
+      -
+        name: inherited
+        doc: The user has no such limit of their own, so this is the default.
+        type: flag
+      -
+        name: used
+        type: uint
   -
     name: bank
     attributes:
@@ -117,8 +151,8 @@ attribute-sets:
       -
         name: cores
         doc: |
-          The cores in a client's groups, or in all of a card's. Core (x, y) is
-          bit y * grid-width + x, counted from the low bit of the first byte.
+          The cores in a client's exclusive groups, or in all of a card's. Core
+          (x, y) is bit y * grid-width + x, counted from the low bit of the first byte.
         type: binary
       -
         name: quarantined
@@ -185,6 +219,35 @@ attribute-sets:
         name: state
         type: u32
         enum: state
+      -
+        name: limit
+        type: nest
+        nested-attributes: limit
+        multi-attr: true
+      -
+        name: evicted
+        doc: How many clients were evicted.
+        type: u32
+      -
+        name: shared-cores
+        doc: The cores on which a client's shared groups are at work, in the form of cores.
+        type: binary
+      -
+        name: shared-groups
+        doc: How many shared groups it has.
+        type: u32
+      -
+        name: waiting-groups
+        doc: How many of those have work, and wait for a turn.
+        type: u32
+      -
+        name: waiting-cores
+        doc: How many cores it waits for, to make groups.
+        type: u32
+      -
+        name: wait-ns
+        doc: Time for which its shared groups have waited for turns, summed over them.
+        type: uint
 
 operations:
   list:
@@ -204,14 +267,16 @@ operations:
       name: client-get
       doc: |
         List the open files of one card or of all, and the kernel while it has
-        cores. Of a process that the caller may not see, only the cores are told.
+        cores. Of a process that the caller may not see, only the cores, the
+        shared groups and what it waits for are told.
       attribute-set: foundry_tt
       dump:
         request:
           attributes: [card]
         reply:
           attributes: [card, client, cores, pid, uid, comm, busy-ns, dram-bytes, l1-bytes,
-                       host-bytes]
+                       host-bytes, shared-cores, shared-groups, waiting-groups, waiting-cores,
+                       wait-ns]
     -
       name: identify
       doc: |
@@ -230,6 +295,38 @@ operations:
       event:
         attributes: [event, time-ns, card, pci, cause, error, client, job, x, y, pid, uid, comm,
                      message]
+    -
+      name: limit-get
+      doc: |
+        List the default limits, which have no uid, and then each user who has a
+        limit or uses a card. Other users than the caller's own are listed only
+        with CAP_SYS_ADMIN or CAP_SYS_PTRACE.
+      attribute-set: foundry_tt
+      dump:
+        reply:
+          attributes: [uid, limit]
+    -
+      name: limit-set
+      doc: |
+        Change some limits of a user or, without a uid, the default ones. A limit
+        without a value is taken away. It needs CAP_SYS_ADMIN.
+      attribute-set: foundry_tt
+      do:
+        request:
+          attributes: [uid, limit]
+    -
+      name: evict
+      doc: |
+        Evict one client, or each that a user opened or used last, from one card
+        or all. It needs CAP_SYS_ADMIN, and gives ESRCH if there is no such client.
+        The reply comes once their jobs have stopped, with the host memory that
+        their processes still have mapped.
+      attribute-set: foundry_tt
+      do:
+        request:
+          attributes: [card, client, uid]
+        reply:
+          attributes: [evicted, host-bytes]
 
 mcast-groups:
   list:
