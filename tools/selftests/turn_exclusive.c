@@ -22,12 +22,19 @@ TEST(a_group_is_sized_to_the_cores_that_are_left)
 
 TEST(a_busy_group_moves_aside_at_once)
 {
-	struct tt_group exclusive;
+	struct tt_group exclusive, rest;
 	struct counter hog;
 
 	fence(4, 1);
 	set_parameter("slice_ms", LONG_SLICE_MS);
+	/* The hog starts on the very cores that a request is given first. */
+	exclusive = new_group(open_card(), 2, 0);
+	rest = new_group(exclusive.fd, 2, 0);
+	OK(tt_group_destroy(&exclusive));
 	hog = new_counter(new_shared(open_card(), 2, 1, COUNTER_BYTES), 20, true);
+	count(&hog, 1);
+	check_count(&hog);
+	OK(tt_group_destroy(&rest));
 	for (u32 i = 0; i < 4; i++) {
 		count(&hog, 2);
 		exclusive = new_group(open_card(), 2, 0);
