@@ -107,7 +107,7 @@ static bool deserves_object(const struct buffer *buffer, const struct ggml_tenso
 static bool can_be_weights(const struct ggml_tensor *tensor)
 {
 	return type_has_floats(tensor->type) && tensor->ne[0] >= SIDE && tensor->ne[1] >= SIDE &&
-	       ggml_nelements(tensor) >= MIN_WEIGHTS;
+	       ggml_nelements(tensor) >= MIN_WEIGHTS && !is_fine_matrix(tensor);
 }
 
 static bool is_zero(const char *data, size_t bytes)

@@ -13,6 +13,11 @@ bool has_no_elements(const struct ggml_tensor *node)
 	return ggml_is_empty(node->op == GGML_OP_SET_ROWS ? node->src[0] : node);
 }
 
+bool is_fine_product(const struct ggml_tensor *node)
+{
+	return node->src[0]->op == GGML_OP_NONE && is_fine_matrix(node->src[0]);
+}
+
 static struct value **slot_of(const struct graph *graph, const struct ggml_tensor *tensor)
 {
 	size_t mask = graph->nr_slots - 1, i = ggml_hash(tensor) & mask;
@@ -121,13 +126,14 @@ static void find_escapes(struct graph *graph, const struct ggml_cgraph *ggml)
 }
 
 /*
- * Products, attention and caches round their inputs to bf16 anyway, and what only leads to them
+ * Most products, attention and caches round their inputs to bf16 anyway, and what only leads to them
  * through a few ops that keep a relative error small may be rounded too. Sums need it all.
  */
 static bool needs_exact_sources(const struct ggml_tensor *node, const struct value *result)
 {
 	switch (node->op) {
 	case GGML_OP_MUL_MAT:
+		return is_fine_product(node);
 	case GGML_OP_FLASH_ATTN_EXT:
 		return false;
 	case GGML_OP_SET_ROWS:

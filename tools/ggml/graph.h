@@ -55,6 +55,7 @@ struct signature {
 
 bool op_computes(enum ggml_op op);
 bool has_no_elements(const struct ggml_tensor *node);
+bool is_fine_product(const struct ggml_tensor *node);
 void graph_init(struct graph *graph, const struct card *card, const struct ggml_cgraph *ggml);
 void graph_init_node(struct graph *graph, const struct ggml_tensor *node);
 void graph_free(struct graph *graph);

@@ -11,6 +11,17 @@
  * tell, and what bf16 would lose of it is kept on the host.
  */
 #define MIN_WEIGHTS	(1 << 16)
+#define MAX_FINE_WEIGHTS (1 << 18)
+
+/*
+ * A small matrix that a file keeps in f32 is one that it dares not round, such as that which chooses
+ * among experts. It costs little to keep it so, and to multiply it with twice the bits.
+ */
+static inline bool is_fine_matrix(const struct ggml_tensor *tensor)
+{
+	return tensor->type == GGML_TYPE_F32 && ggml_is_matrix(tensor) &&
+	       ggml_nelements(tensor) <= MAX_FINE_WEIGHTS;
+}
 
 /**
  * enum form - How an object is kept. ggml does not say what a tensor is for, so its use decides.

@@ -6,6 +6,8 @@
 #include "builder.h"
 
 #define MAX_SIBLINGS	4
+#define MANY_ROWS	256
+#define LONGEST_SLICE	4096
 
 /* How many nodes ahead to look for them. */
 #define HORIZON		32
@@ -35,6 +37,34 @@ static struct operand weights_operand(struct builder *b, const struct ggml_tenso
 	return input(b, ref, NEED_WEIGHTS);
 }
 
+/*
+ * Many rows are multiplied fastest if a core keeps four tiles of them in L1, which limits their
+ * length. So longer ones are taken in slices, each of which is added to the sum of those before.
+ */
+static void emit_sliced(struct builder *b, struct step step, const int64_t *size)
+{
+	const uint32_t length = step.operands[1].tensor.size[0];
+	const uint32_t slices = size[1] > MANY_ROWS ? (length - 1) / LONGEST_SLICE + 1 : 1;
+	const uint32_t tiles = (tiles_along(length) - 1) / slices + 1;
+	struct drm_ftt_tensor *x = &step.operands[1].tensor, *weights = &step.operands[2].tensor;
+	struct operand sum = slices > 1 ? temporary(b, DRM_FTT_FORMAT_F32, size) : step.operands[0];
+
+	for (uint32_t left = length; left > tiles * SIDE; left -= tiles * SIDE) {
+		struct step slice = step;
+
+		slice.operands[0] = sum;
+		slice.operands[1].tensor.size[0] = tiles * SIDE;
+		slice.operands[2].tensor.size[1] = tiles * SIDE;
+		emit(b, slice);
+		step.operands[3] = sum;
+		x->size[0] -= tiles * SIDE;
+		x->at.offset += tiles * x->stride[0];
+		weights->size[1] -= tiles * SIDE;
+		weights->at.offset += tiles * weights->stride[1];
+	}
+	emit(b, step);
+}
+
 /* Whether a tensor is a whole matrix that is the same at any point in the graph. */
 static bool is_constant(struct builder *b, const struct ggml_tensor *tensor)
 {
@@ -56,7 +86,7 @@ static void add_sibling(struct builder *b, struct siblings *s, int at)
 	int64_t columns = node->ne[0];
 	int i;
 
-	if (node->ne[0] % SIDE || !is_constant(b, weights) ||
+	if (node->ne[0] % SIDE || is_fine_product(node) || !is_constant(b, weights) ||
 	    graph_root(b->graph, sum ?: node)->written ||
 	    (bias && !(is_row_for(bias, node) && is_constant(b, bias))))
 		return;
@@ -146,7 +176,7 @@ static bool lower_siblings(struct builder *b, const struct ggml_tensor *node)
 	step.operands[2] = joined(b, s.weights[0], x->ne[0], result.columns, true);
 	if (s.biases[0])
 		step.operands[3] = joined(b, s.biases[0], result.columns, 1, false);
-	emit(b, step);
+	emit_sliced(b, step, view.size);
 	for (int i = 0; i < s.count; i++) {
 		b->done[s.at[i]] = true;
 		b->done[s.at[i] + !!s.biases[i]] = true;
@@ -169,26 +199,78 @@ static struct view stack(struct view view)
 	return stacked.size[1] <= DRM_FTT_MAX_DIM ? stacked : view;
 }
 
+/* A value as the sum of two in bf16. */
+struct halves {
+	struct operand high, low;
+};
+
+static struct halves halve(struct builder *b, struct ref ref)
+{
+	const struct operand whole = input(b, ref, NEED_TILES);
+	const struct halves halves = {
+		temporary(b, DRM_FTT_FORMAT_BF16, ref.view.size),
+		temporary(b, DRM_FTT_FORMAT_BF16, ref.view.size),
+	};
+
+	emit(b, conversion(halves.high, whole));
+	emit(b, (struct step){ DRM_FTT_OP_SUB, { halves.low, whole, halves.high } });
+	return halves;
+}
+
+static struct operand transposed(struct operand matrix)
+{
+	struct drm_ftt_tensor tensor = matrix.tensor;
+
+	for (int i = 0; i < 2; i++) {
+		matrix.tensor.size[i] = tensor.size[!i];
+		matrix.tensor.stride[i] = tensor.stride[!i];
+	}
+	matrix.tensor.layout = DRM_FTT_LAYOUT_TRANSPOSED_TILES;
+	return matrix;
+}
+
+/* Adds the two products that have a low half to the step's addend, and leaves it the third. */
+static void emit_low_products(struct builder *b, struct step *step, struct ref x,
+			      const struct ggml_tensor *weights, const int64_t *size)
+{
+	const struct halves rows = halve(b, x), columns = halve(b, ref_of(b, weights));
+	const struct operand sum = temporary(b, DRM_FTT_FORMAT_F32, size);
+
+	step->operands[1] = rows.high;
+	step->operands[2] = transposed(columns.high);
+	emit(b, (struct step){
+		DRM_FTT_OP_MATMUL, { sum, rows.low, step->operands[2], step->operands[3] },
+	});
+	emit(b, (struct step){ DRM_FTT_OP_MATMUL, { sum, rows.high, transposed(columns.low), sum } });
+	step->operands[3] = sum;
+}
+
 void lower_product(struct builder *b, const struct ggml_tensor *node)
 {
 	const struct ggml_tensor *sum = sole_reader(b, b->at, GGML_OP_ADD);
-	const struct ggml_tensor *term = sum ? other_source(sum, node) : NULL;
+	const struct ggml_tensor *term = sum ? other_source(sum, node) : NULL, *result = node;
 	struct step step = { DRM_FTT_OP_MATMUL };
 	struct ref x = ref_of(b, node->src[1]);
+	struct view out;
 
 	if (lower_siblings(b, node))
 		return;
 	if (ggml_is_matrix(node->src[0]))
 		x.view = stack(x.view);
-	step.operands[1] = input(b, x, NEED_BF16);
-	step.operands[2] = weights_operand(b, node->src[0]);
 	if (term && (is_row_for(term, node) ||
 		     (ggml_are_same_shape(term, node) && x.view.size[1] == node->ne[1]))) {
 		step.operands[3] = input(b, ref_of(b, term), NEED_TILES);
 		b->done[b->at + 1] = true;
-		node = sum;
+		result = sum;
 	}
-	x.view.size[0] = node->ne[0];
-	step.operands[0] = output(b, node, x.view.size, false);
-	emit(b, step);
+	out = x.view;
+	out.size[0] = node->ne[0];
+	if (is_fine_product(node)) {
+		emit_low_products(b, &step, x, node->src[0], out.size);
+	} else {
+		step.operands[1] = input(b, x, NEED_BF16);
+		step.operands[2] = weights_operand(b, node->src[0]);
+	}
+	step.operands[0] = output(b, result, out.size, false);
+	emit_sliced(b, step, out.size);
 }

@@ -19,8 +19,6 @@ BF16_NMSE = 2e-5
 # Of each op, "make soak" draws this many of the claimed cases whose sizes multiply to at most this.
 CASES = int(os.environ.get("FTT_GGML_CASES", 8))
 LARGEST = int(os.environ.get("FTT_GGML_SIZE", 1000000))
-# In these the test's random weights magnify bf16's rounding past its limit, as the manual says.
-TOO_SENSITIVE = "hrm_text|maion-coder"
 SHORT = {"MUL_MAT": r"^type_a=(bf16|q4_K),type_b=f32,m=16,n=9,k=256,bs=.1,1.,nr=.1,1",
          "ROPE": r"^type=f32,ne_a=.128,32,2,1.,n_dims=128,mode=0,.*ef=0.7"}
 
@@ -99,7 +97,7 @@ def claimed_ops_are_within_their_tolerance() -> None:
 @case
 def architectures_that_pass_on_the_cpu_pass_on_the_card() -> None:
     only_in_soak()
-    which = os.environ.get("FTT_GGML_ARCHS", f"(?!({TOO_SENSITIVE})$).*")
+    which = os.environ.get("FTT_GGML_ARCHS", ".*")
     text, graphs = run("test-llama-archs", "-b", "FTT0", "-s", "1", "-a", f"^({which})$")
     passed = len(re.findall(r"(?m)^.*\| +OK \(", text))
     print(f"# {passed} configurations passed")
