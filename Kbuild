@@ -21,7 +21,8 @@ endif
 subdir-ccflags-y := -I$(src) -I$(src)/include -I$(src)/include/uapi \
 	-I$(src)/drivers/accel/foundry_tt
 
-ftt-lib := $(addprefix lib/, arena.o cut.o elf.o grid.o place.o plan.o reason.o room.o tlb.o)
+ftt-lib := $(addprefix lib/, arena.o cut.o elf.o grid.o interlude.o place.o plan.o reason.o \
+	room.o tlb.o)
 ftt-lib += $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/lib/ops/*.c)))
 
 include $(src)/include/foundry_tt/protocol.mk

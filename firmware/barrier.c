@@ -78,21 +78,51 @@ void barrier_init(struct core *core)
 	}
 }
 
+/* A count can run ahead, but only once some core has passed this whole barrier. */
+ftt_inline bool has_heard(u32 address, u32 expected)
+{
+	return (s32)(ftt_word(address) - expected) >= 0;
+}
+
+ftt_inline void meet(struct core *core, enum phase phase, u32 own, bool reading)
+{
+	struct peers *peers = &core->peers[phase];
+	u32 address = (u32)signals->arrivals[phase];
+	u32 expected = peers->expected + peers->count[0] + peers->count[1];
+
+	if (expected == peers->expected)
+		return;
+	self->wait = FTT_WAIT_BARRIER;
+	tell(peers, 0, address, own);
+	tell(peers, 1, address, own);
+	peers->expected = expected;
+	while (reading && core->ahead.left && !has_heard(address, expected) && !ftt_core->stop)
+		ahead_poll(&core->ahead);
+	/* The two loads overlap. */
+	for (u32 stop = 0; !stop; ftt_fence()) {
+		stop = ftt_core->stop;
+		if (has_heard(address, expected))
+			return;
+	}
+	ftt_stop_here();
+}
+
+static __attribute__((__noinline__)) void barrier_reading(struct core *core)
+{
+	for (enum phase phase = ROW; phase < PHASES; phase++)
+		meet(core, phase, ftt_core->coord, true);
+}
+
 void barrier(struct core *core)
 {
 	u32 own = ftt_core->coord;
 
-	for (u32 phase = ROW; phase < PHASES; phase++) {
-		struct peers *peers = &core->peers[phase];
-		u32 address = (u32)signals->arrivals[phase];
-		u32 expected = peers->expected + peers->count[0] + peers->count[1];
-
-		if (expected == peers->expected)
-			continue;
-		peers->expected = expected;
-		tell(peers, 0, address, own);
-		tell(peers, 1, address, own);
-		/* A count can run ahead, but only once some core has passed this whole barrier. */
-		ftt_wait((s32)(ftt_word(address) - expected) >= 0, FTT_WAIT_BARRIER, 0);
+	if (core->ahead.left) {
+		barrier_reading(core);
+	} else {
+		meet(core, ROW, own, false);
+		meet(core, COLUMN, own, false);
 	}
+	ftt_fence();
+	self->wait = FTT_WAIT_NONE;
 }

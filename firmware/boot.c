@@ -48,15 +48,18 @@ static void settle_noc(u32 noc)
 
 static void follow(struct core *core)
 {
-	for (u32 go = 0, id;;) {
-		ftt_wait(signals->go != go, FTT_WAIT_NONE, 0);
+	for (u32 go = 0;;) {
+		const struct ftt_command *command;
+
+		wait_reading(&core->ahead, signals->go != go, FTT_WAIT_NONE, 0);
 		go = signals->go;
-		if (__builtin_expect(!signal_command(go), 0))
+		command = signal_command(go);
+		if (__builtin_expect(!command, 0))
 			return;
-		id = signal_command(go)->program_id;
-		if (id != core->program_id && id != FTT_OPS_PROGRAM)
-			install_program(UINT32_MAX);
-		run_ops(core, signal_command(go));
+		if (command->program_id != core->program_id &&
+		    command->program_id != FTT_OPS_PROGRAM && !command->cached)
+			install_program(switch_of(command)->now.at, UINT32_MAX);
+		run_ops(core, command);
 	}
 }
 

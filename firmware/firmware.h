@@ -9,6 +9,7 @@
 #include <foundry_tt/queue.h>
 #include <ftt/core.h>
 
+#include "ahead.h"
 #include "ring.h"
 
 /*
@@ -72,7 +73,13 @@ struct core {
 	u32 nr_args;
 	u64 since;		/* on a leader that times ops, when this one began; else zero */
 	struct peers peers[PHASES];
+	struct ahead ahead;
 };
+
+ftt_inline const struct ftt_switch *switch_of(const struct ftt_command *command)
+{
+	return (const struct ftt_switch *)(u32)command->programs;
+}
 
 /* The lines of host page tables that a mover has cached are another buffer's by now. */
 ftt_inline void forget_pages(void)
@@ -97,7 +104,7 @@ bool health_check(void);
 const struct ftt_command *run_ops(struct core *core, const struct ftt_command *command);
 _Noreturn void serve_launches(u32 processor);
 _Noreturn void abort_kernel(enum ftt_state state, u32 code);
-void install_program(u32 ahead);
+void install_program(u32 at, u32 cached_bytes);
 void flush_log(void);
 
 /* leader.c */

@@ -108,19 +108,19 @@ void serve_launches(u32 processor)
 }
 
 /*
- * Fills the slabs from a user's program. Its first @ahead bytes are in this core's
- * FTT_L1_NEXT_PROGRAM, and the others as far into its circular buffers.
+ * Fills the slabs from a user's program. Its first @cached_bytes are at @at in this core's cache,
+ * and the others as far into its circular buffers.
  */
-void install_program(u32 ahead)
+void install_program(u32 at, u32 cached_bytes)
 {
-	const struct ftt_program_info *info = (void *)(ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA);
+	const struct ftt_program_info *info = (void *)(cached_bytes ? at : FTT_L1_CB_ARENA);
 	u32 own = ftt_core->coord;
 
 	ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_PROGRAM, (u32)info,
 		      sizeof(*info));
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		const struct ftt_image_info *image = &info->image[processor];
-		u32 copy = image->offset < ahead ? FTT_L1_NEXT_PROGRAM : FTT_L1_CB_ARENA;
+		u32 copy = image->offset < cached_bytes ? at : FTT_L1_CB_ARENA;
 
 		if (image->bytes)
 			ftt_niu_issue(FTT_NOC, FTT_NOC_WRITE, FTT_ID_WRITE, own, FTT_L1_SLAB(processor),
@@ -142,6 +142,22 @@ ftt_inline bool is_done(u32 processor, u32 launch)
 	       ftt_core->processor[processor].done == launch;
 }
 
+ftt_inline void open_cbs(const struct ftt_command *command)
+{
+	const struct ftt_cb_state *from = (const struct ftt_cb_state *)(u32)command->cbs;
+	const struct ftt_cb_state *end = from + command->nr_cbs;
+
+	/* The loads overlap with the stores that need none. */
+	for (volatile struct ftt_cb_state *to = (void *)FTT_L1_CBS; from != end; from++, to++) {
+		const u32 address = from->address, bytes_pages = from->bytes_pages;
+
+		to->pushed = 0;
+		to->popped = 0;
+		to->address = address;
+		to->bytes_pages = bytes_pages;
+	}
+}
+
 /* Returns the launch. */
 ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 {
@@ -150,6 +166,8 @@ ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 	u32 log = command->log;
 
 	if (command->program_id != core->program_id) {
+		if (command->cached)
+			install_program(switch_of(command)->now.at, UINT32_MAX);
 		core->program_id = command->program_id;
 		ftt_word(FTT_ICACHE_INVALIDATE) = (1 << FTT_PROCESSORS) - 1;
 	}
@@ -158,19 +176,34 @@ ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 	ftt_core->log = log;
 	/* TRISC1 and TRISC2 may look at it before TRISC0 has started. */
 	ftt_core->processor[FTT_TRISC0].blocks = 0;
-	copy_words(FTT_L1_CBS, command->cbs, command->nr_cbs * FTT_CB_BYTES);
+	open_cbs(command);
 	for (u32 processor = 0; log && processor < FTT_PROCESSORS; processor++)
 		ftt_word(FTT_L1_LOG(processor)) = 0;
 	signals->launch = launch;
 	return launch;
 }
 
-ftt_inline void finish_op(u32 launch)
+/* The loads overlap. */
+ftt_inline bool all_done(u32 launch)
 {
+	u32 busy = 0;
+
 #pragma GCC unroll 4
 	for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
-		if (!is_done(processor, launch))
-			ftt_wait(is_done(processor, launch), FTT_WAIT_PROCESSOR, processor);
+		busy |= ftt_core->processor[processor].done ^ launch;
+	return !busy;
+}
+
+ftt_inline void finish_op(struct core *core, u32 launch)
+{
+	ftt_fence();
+	if (!all_done(launch)) {
+#pragma GCC unroll 4
+		for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
+			if (!is_done(processor, launch))
+				wait_reading(&core->ahead, is_done(processor, launch),
+					     FTT_WAIT_PROCESSOR, processor);
+	}
 	/* A processor that fails is done too, but has set this first. */
 	ftt_fence();
 	ftt_gives_up();
@@ -190,14 +223,20 @@ const struct ftt_command *run_ops(struct core *core, const struct ftt_command *c
 
 	do {
 		struct ftt_command *running = (struct ftt_command *)command;
-		u32 launch = start_op(core, command);
+		u32 launch = start_op(core, command), ahead = command->ahead, bytes = 0;
 
 		if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
 			run_kernel(FTT_BRISC, command, &core->nr_args);
+		if (ahead)
+			bytes = ahead_aim(&core->ahead, (const struct ftt_ahead *)ahead);
 		command = next_command(command);
-		more = command && command->processors && command->program_id == core->program_id &&
-		       !program_info->reloads;
-		finish_op(launch);
+		more = command && command->processors &&
+		       (command->program_id == core->program_id ? !program_info->reloads :
+								  command->cached);
+		finish_op(core, launch);
+		/* Only now is this product done with the place that the next one's weights take. */
+		if (ahead)
+			core->ahead.left = bytes;
 		barrier(core);
 		if (__builtin_expect(!!core->since, 0)) {
 			running->clocks = ftt_clock() - core->since;

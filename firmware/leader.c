@@ -10,10 +10,8 @@
 struct leader {
 	struct core *core;
 	struct ftt_multicaster members;
-	u64 program;		/* the bus address of what the slabs hold */
 	u64 kept;		/* the id of the commands in FTT_L1_NEXT_CHUNK, if it has them all */
-	u32 next_id;		/* what is in FTT_L1_NEXT_PROGRAM, or on its way there */
-	u32 next_bytes;		/* how much of that program */
+	u32 next_bytes;		/* what is on its way of the next program to be loaded */
 	bool moved;		/* as in struct ftt_turn */
 	bool has_run;		/* this turn has launched something, or finished a job */
 	u32 position;		/* where it ends; see FTT_POSITION_CHUNK */
@@ -74,25 +72,33 @@ static void load_ops(struct leader *leader, u64 address)
 	for (u32 i = 0; i < FTT_PROCESSORS; i++)
 		multicast_fetched(leader, FTT_ID_USER + i, image[i].entry, image[i].entry,
 				  image[i].bytes);
-	leader->next_id = 0;
+}
+
+/* Nothing may still be multicast from that place in the cache. */
+static void fetch_ahead(struct leader *leader, const struct ftt_program_place *program)
+{
+	fetch(program->address, program->at, program->bytes, FTT_ID_PROGRAM);
+	leader->next_bytes = program->bytes;
 }
 
 /*
- * What was not fetched ahead passes through the circular buffers, which are idle between ops.
+ * What the cache has no room for passes through the circular buffers, which are idle between ops.
  * Multicasts go one at a time, so members get it in one piece and take it apart themselves.
  */
 static void load_program(struct leader *leader, const struct ftt_program_place *program)
 {
-	u32 bytes = program->bytes;
-	u32 ahead = program->id == leader->next_id ? ftt_min(leader->next_bytes, bytes) : 0;
+	u32 bytes = program->bytes, at = program->at, cached;
 
-	fetch(program->address + ahead, FTT_L1_CB_ARENA + ahead, bytes - ahead, FTT_ID_USER);
-	multicast_fetched(leader, FTT_ID_PROGRAM, FTT_L1_NEXT_PROGRAM, FTT_L1_NEXT_PROGRAM, ahead);
-	if (ahead < bytes)
-		multicast_fetched(leader, FTT_ID_USER, FTT_L1_NEXT_PROGRAM + ahead,
-				  FTT_L1_CB_ARENA + ahead, bytes - ahead);
-	install_program(ahead);
-	leader->program = program->address;
+	if (!leader->next_bytes && bytes <= FTT_CACHE_BYTES)
+		fetch_ahead(leader, program);
+	cached = leader->next_bytes;
+	leader->next_bytes = 0;
+	fetch(program->address + cached, FTT_L1_CB_ARENA + cached, bytes - cached, FTT_ID_USER);
+	multicast_fetched(leader, FTT_ID_PROGRAM, at, at, cached);
+	if (cached < bytes)
+		multicast_fetched(leader, FTT_ID_USER, at + cached, FTT_L1_CB_ARENA + cached,
+				  bytes - cached);
+	install_program(at, cached);
 }
 
 /* Restores the data that the last launch may have changed. */
@@ -106,7 +112,7 @@ static void reload_data(struct leader *leader)
 			if (!image->reload_bytes)
 				continue;
 			if (!pass) {
-				fetch(leader->program + image->offset + image->reload_offset,
+				fetch(program_info->address + image->offset + image->reload_offset,
 				      address, image->reload_bytes, FTT_ID_USER + processor);
 			} else {
 				await_fetch(FTT_ID_USER + processor, address, image->reload_bytes);
@@ -114,16 +120,6 @@ static void reload_data(struct leader *leader)
 			}
 		}
 	}
-}
-
-/* Nothing may still be multicast from the last such copy. */
-static void fetch_ahead(struct leader *leader, const struct ftt_program_place *program)
-{
-	if (!program->bytes || (program->id == leader->next_id && program->bytes <= leader->next_bytes))
-		return;
-	fetch(program->address, FTT_L1_NEXT_PROGRAM, program->bytes, FTT_ID_PROGRAM);
-	leader->next_id = program->id;
-	leader->next_bytes = program->bytes;
 }
 
 ftt_inline void tell_members(struct leader *leader, const struct ftt_command *command)
@@ -137,7 +133,7 @@ ftt_inline void tell_members(struct leader *leader, const struct ftt_command *co
 static const struct ftt_command *start_group(struct leader *leader,
 					     const struct ftt_command *command)
 {
-	const struct ftt_switch *programs = (const struct ftt_switch *)(u32)command->programs;
+	const struct ftt_switch *programs = switch_of(command);
 	struct core *core = leader->core;
 
 	open_members(leader);
@@ -146,12 +142,12 @@ static const struct ftt_command *start_group(struct leader *leader,
 			reload_data(leader);
 	} else if (command->program_id == FTT_OPS_PROGRAM) {
 		load_ops(leader, programs->now.address);
-	} else {
+	} else if (!command->cached) {
 		load_program(leader, &programs->now);
 	}
 	tell_members(leader, command);
 	leader->has_run = true;
-	if (programs)
+	if (programs && programs->next.bytes)
 		fetch_ahead(leader, &programs->next);
 	ftt_multicast_wait(&leader->members);
 	if (__builtin_expect(chunk->times, 0))

@@ -78,6 +78,7 @@ void relocate_chunk(void)
  */
 void leave_turn(struct core *core)
 {
+	ahead_forget(&core->ahead);
 	ftt_write(&turn->saved, SAVED_AT, L1_BUFFERS, turn->l1_bytes);
 	ftt_write_wait();
 	ftt_core->op = 0;

@@ -337,7 +337,7 @@ int ftt_place_cbs(const struct drm_ftt_cb *cbs, u32 count, u32 cb_bytes,
 			.address = FTT_L1_CB_ARENA + used,
 			.bytes_pages = cbs[i].page_bytes / 16 | cbs[i].pages << FTT_CB_PAGES_SHIFT,
 		};
-		used += ALIGN((u64)cbs[i].page_bytes * cbs[i].pages, 64);
+		used += ftt_cb_bytes(&cbs[i]);
 	}
 	if (used > cb_bytes)
 		return ftt_refuse(why, -ENOMEM,

@@ -34,6 +34,7 @@ struct ftt_shape {
  * @walk: How each does so.
  * @own_tiles: For each stream that the op's kernel moves without a walk, about how many tiles the
  *	busiest core reads.
+ * @ahead_tiles: For a product, how many of each core's first weights may be read before it starts.
  * @head: The rest of what the card reads.
  */
 struct ftt_plan {
@@ -46,8 +47,15 @@ struct ftt_plan {
 	u8 operand[FTT_OP_STREAMS];
 	struct ftt_walk walk[FTT_OP_STREAMS];
 	u64 own_tiles[FTT_OP_STREAMS];
+	u32 ahead_tiles;
 	struct ftt_op_plan head;
 };
+
+/* What a circular buffer takes of its arena. */
+static inline u64 ftt_cb_bytes(const struct drm_ftt_cb *cb)
+{
+	return ALIGN((u64)cb->page_bytes * cb->pages, 64);
+}
 
 void ftt_plan(struct ftt_plan *plan, struct ftt_op *op, const struct ftt_shape *shape);
 u32 ftt_plan_bytes(const struct ftt_plan *plan);

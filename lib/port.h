@@ -12,6 +12,7 @@
 #include <linux/bitops.h>
 #include <linux/bits.h>
 #include <linux/errno.h>
+#include <linux/limits.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
@@ -27,6 +28,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define U32_MAX			UINT32_MAX
 #define __printf(a, b)		__attribute__((__format__(printf, a, b)))
 #define ALIGN(x, a)		(((x) + ((typeof(x))(a) - 1)) & ~((typeof(x))(a) - 1))
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
@@ -36,6 +38,7 @@
 #define array_index_nospec(index, size) ((void)(size), (index))
 #define check_add_overflow	__builtin_add_overflow
 #define check_mul_overflow	__builtin_mul_overflow
+#define clamp(v, low, high)	min(max(v, low), high)
 #define div_u64(n, d)		((u64)(n) / (u32)(d))
 #define hweight32(w)		((u32)__builtin_popcount(w))
 #define max(a, b)		((a) > (b) ? (a) : (b))

@@ -150,7 +150,8 @@ struct ftt_mailbox {
 	u32 row;
 	struct ftt_processor processor[FTT_PROCESSORS];
 	u32 discard;		/* receives the old value of an atomic */
-	u32 reserved[5];
+	u32 ahead;		/* bytes of the next built-in product's weights asked for so far */
+	u32 reserved[4];
 	u32 storing[FTT_NOCS];	/* ftt_noc_store() has been used since the last multicast */
 };
 

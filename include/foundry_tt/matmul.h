@@ -13,7 +13,7 @@
  * @FTT_MATMUL_SCREENS_B_ONCE: Only the first panel screens B, and cores divide that work.
  * @FTT_MATMUL_SWAPPED: The transpose of the product is computed, which takes half the time.
  * @FTT_MATMUL_DIRECT: kernels/movers/product.c can move its operands: they are whole tiles of one
- *	matrix, in a grid of FTT_ROWS_DOWN, where each core has one panel and keeps it.
+ *	matrix, in a grid.
  * @FTT_MATMUL_INT4: B is int4, which kernels/ops/product_int4.h expands.
  */
 enum ftt_matmul_flag {
@@ -24,6 +24,18 @@ enum ftt_matmul_flag {
 	FTT_MATMUL_SWAPPED = 1 << 4,
 	FTT_MATMUL_DIRECT = 1 << 5,
 	FTT_MATMUL_INT4 = 1 << 6,
+};
+
+/**
+ * enum ftt_matmul_word - The plan's words.
+ * @FTT_MATMUL_FLAGS: Bits of &enum ftt_matmul_flag.
+ * @FTT_MATMUL_NOC0_ROWS: A bit for each row of cores in which NCRISC reads its input by NoC 0.
+ * @FTT_MATMUL_B_BATCHES: How many batches of B a reader has in flight.
+ */
+enum ftt_matmul_word {
+	FTT_MATMUL_FLAGS,
+	FTT_MATMUL_NOC0_ROWS,
+	FTT_MATMUL_B_BATCHES,
 };
 
 #endif

@@ -111,29 +111,46 @@ struct ftt_command {
 	u8 nr_args[FTT_PROCESSORS];
 	u8 nr_cbs;
 	u8 continues;		/* it is a piece of the same op as the launch before */
-	u8 reserved[3];
+	u8 cached;		/* its program differs from the last, and is in every core's cache */
+	u16 ahead;		/* in a product, the L1 address of a struct ftt_ahead */
 	u64 clocks;		/* in a chunk that has @times, the leader notes how long it took */
 };
 
 /* The id of the built-in ops' program. Its images are fetched straight to where they run. */
 #define FTT_OPS_PROGRAM		1
 
-/* A program in host memory: a struct ftt_program_info, and then its images. */
+/*
+ * A program in host memory: a struct ftt_program_info, and then its images. On its way to the slabs
+ * it lies in each core's FTT_L1_NEXT_PROGRAM, which so is a cache of the list's latest programs.
+ */
 struct ftt_program_place {
 	u64 address;
 	u32 bytes;
-	u32 id;
+	u32 at;			/* its address in that cache */
 };
 
 struct ftt_switch {
 	struct ftt_program_place now;
-	struct ftt_program_place next;	/* what to fetch ahead of the list's next one; or zeros */
+	struct ftt_program_place next;	/* what to fetch of the next that is not cached; or zeros */
 };
 
 /* A read from the host must keep its place within this many bytes, so images are aligned to it. */
 #define FTT_FETCH_ALIGN		64
-/* What the leader has room to fetch ahead. It fetches the rest while it multicasts that. */
-#define FTT_PREFETCH_BYTES	(FTT_L1_RING - FTT_L1_NEXT_PROGRAM)
+/* The leader's cache. It fetches the rest of a larger program while it multicasts that much. */
+#define FTT_CACHE_BYTES		(FTT_L1_RING - FTT_L1_NEXT_PROGRAM)
+
+/*
+ * The first weights of the list's next product, or zeros. Whenever a core's BRISC waits between the
+ * end of this product and the start of that one, it reads on in those that the core will need.
+ */
+struct ftt_ahead {
+	struct ftt_buffer weights;	/* interleaved; its ``bytes`` are the operand's extent */
+	u32 stride;		/* from one core's first byte to the next's */
+	u32 bytes;		/* the most that a core reads */
+	u32 to;
+	u16 cores;
+	u16 at_once;		/* requests that each has in flight */
+};
 
 /* Memory that a processor sets up before each launch. */
 struct ftt_segment_info {
@@ -156,12 +173,14 @@ struct ftt_image_info {
 
 struct ftt_program_info {
 	struct ftt_image_info image[FTT_PROCESSORS];
+	u64 address;		/* in host memory */
 	u32 reloads;		/* some image has data to fetch for every launch */
 };
 
 _Static_assert(sizeof(struct ftt_slot) == FTT_SLOT_BYTES, "slot");
 _Static_assert(sizeof(struct ftt_command) % FTT_COMMAND_ALIGN == 0, "command");
 _Static_assert(sizeof(struct ftt_switch) % FTT_COMMAND_ALIGN == 0, "switch");
+_Static_assert(sizeof(struct ftt_ahead) % FTT_COMMAND_ALIGN == 0, "ahead");
 _Static_assert(FTT_L1_QUEUE + sizeof(struct ftt_queue_control) <= FTT_L1_NEXT_PROGRAM, "control");
 _Static_assert(FTT_L1_NEXT_PROGRAM + sizeof(struct ftt_program_info) +
 	       FTT_PROCESSORS * (FTT_SLAB_BYTES + 64) <= FTT_L1_BYTES, "the largest program");

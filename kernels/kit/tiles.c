@@ -7,6 +7,24 @@
 #define UNIT		64
 #define STRIPE_UNITS	(FTT_STRIPE_BYTES / UNIT)
 
+/* Every op waits for this, so all the loads overlap. */
+ftt_inline void open_banks(struct ftt_tiles *tiles, const struct ftt_buffer *buffer)
+{
+	u32 address[FTT_MAX_BANKS], coord[FTT_MAX_BANKS];
+
+#pragma GCC unroll 8
+	for (u32 i = 0; i < FTT_MAX_BANKS; i++) {
+		address[i] = buffer->bank_address[i];
+		coord[i] = ftt_group->bank_coord[FTT_NOC][i];
+	}
+	asm volatile("" ::: "memory");
+#pragma GCC unroll 8
+	for (u32 i = 0; i < FTT_MAX_BANKS; i++) {
+		tiles->bank[i].address = address[i];
+		tiles->bank[i].coord = coord[i];
+	}
+}
+
 void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u32 tile_bytes,
 		    u32 rows)
 {
@@ -17,16 +35,14 @@ void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u3
 	tiles->page_bytes = tile_bytes;
 	tiles->thin_bytes = rows * tile_bytes / (FACES * FTT_FACE_DIM);
 	tiles->spans = false;
+	tiles->noc = FTT_NOC;
 	if (buffer->kind == FTT_BUFFER_INTERLEAVED) {
 		tiles->start = buffer->offset / UNIT;
 		tiles->banks = ftt_group->banks;
 		tiles->reciprocal = ftt_group->bank_reciprocal;
 		tiles->row_bytes = FTT_STRIPE_BYTES;
 		tiles->spread = FTT_STRIPE_SPREAD;
-		for (u32 i = 0; i < FTT_MAX_BANKS; i++) {
-			tiles->bank[i].address = buffer->bank_address[i];
-			tiles->bank[i].coord = ftt_group->bank_coord[FTT_NOC][i];
-		}
+		open_banks(tiles, buffer);
 		return;
 	}
 	if (buffer->kind == FTT_BUFFER_BANK)
@@ -63,9 +79,16 @@ static __attribute__((__noinline__)) void move_host(const struct ftt_tiles *tile
 
 /* A slot whose other registers are set for the whole call. */
 struct slot {
+	volatile struct ftt_niu_command *niu;
 	volatile struct ftt_niu_address *here, *there;
 	u32 own;
 };
+
+ftt_inline void await_slot(struct slot slot)
+{
+	while (__builtin_expect(slot.niu->busy, 0))
+		;
+}
 
 struct place {
 	u32 address, coord;
@@ -77,8 +100,8 @@ ftt_inline void issue(struct slot slot, struct place remote, u32 local, u32 byte
 	slot.there->coord = remote.coord;
 	slot.here->low = local;
 	slot.here->coord = slot.own;
-	ftt_niu(FTT_NOC)->bytes = bytes;
-	ftt_niu(FTT_NOC)->busy = 1;
+	slot.niu->bytes = bytes;
+	slot.niu->busy = 1;
 }
 
 ftt_inline struct place find_stripe(const struct ftt_tiles *tiles, u32 stripe, u32 within,
@@ -97,12 +120,12 @@ ftt_inline struct place find_stripe(const struct ftt_tiles *tiles, u32 stripe, u
 ftt_inline struct place move(const struct ftt_tiles *tiles, struct slot slot, u32 stripe,
 			     u32 within, u32 local, u32 bytes)
 {
-	u32 busy = ftt_niu(FTT_NOC)->busy, bank;
+	u32 busy = slot.niu->busy, bank;
 	struct place remote = find_stripe(tiles, stripe, within, &bank);
 
 	asm volatile("" : "+r"(busy) : "r"(remote.address));
 	if (__builtin_expect(busy, 0))
-		ftt_niu_wait(FTT_NOC);
+		await_slot(slot);
 	issue(slot, remote, local, bytes);
 	return remote;
 }
@@ -114,7 +137,7 @@ static __attribute__((__noinline__)) void move_thin(const struct ftt_tiles *rest
 {
 	const u32 *end = numbers + count, first = tiles->start / STRIPE_UNITS;
 	const u32 face = tiles->tile_bytes / FACES, stripes = tiles->tile_bytes / FTT_STRIPE_BYTES;
-	const bool spans = tiles->spans && slot.here == &ftt_niu(FTT_NOC)->ret;
+	const bool spans = tiles->spans && slot.here == &slot.niu->ret;
 	const u32 bytes = tiles->thin_bytes + (spans ? face : 0);
 
 	do {
@@ -122,7 +145,7 @@ static __attribute__((__noinline__)) void move_thin(const struct ftt_tiles *rest
 
 		if (!spans) {
 			remote.address += face;
-			ftt_niu_wait(FTT_NOC);
+			await_slot(slot);
 			issue(slot, remote, l1 + face, bytes);
 		}
 		l1 += tiles->page_bytes;
@@ -157,16 +180,17 @@ static __attribute__((__noinline__)) void move_pieces(const struct ftt_tiles *re
 	}
 }
 
-ftt_inline struct slot open_slot(u32 control, u32 id)
+ftt_inline struct slot open_slot(u32 noc, u32 control, u32 id)
 {
-	volatile struct ftt_niu_command *niu = ftt_niu(FTT_NOC);
+	volatile struct ftt_niu_command *niu = ftt_niu(noc);
 
-	ftt_niu_wait(FTT_NOC);
+	ftt_niu_wait(noc);
 	niu->target.high = 0;
 	niu->ret.high = 0;
 	niu->tag = id << FTT_NIU_ID_SHIFT;
 	niu->control = control;
 	return (struct slot){
+		niu,
 		control & FTT_NIU_WRITE ? &niu->target : &niu->ret,
 		control & FTT_NIU_WRITE ? &niu->ret : &niu->target,
 		ftt_core->coord,
@@ -189,15 +213,14 @@ void ftt_tiles_read_run(const struct ftt_tiles *restrict tiles, u32 first, u32 c
 		ftt_read_id(tiles->buffer, (u64)first * tiles->tile_bytes, l1, left, id);
 		return;
 	}
-	slot = open_slot(FTT_NOC_READ, id);
+	slot = open_slot(tiles->noc, FTT_NOC_READ, id);
 	for (u32 bytes; left; stripe++, within = 0, l1 += bytes, left -= bytes) {
 		u32 bank;
 		struct place remote = find_stripe(tiles, stripe, within, &bank);
 
 		bytes = ftt_min(FTT_STRIPE_BYTES - within, left);
-		ftt_niu_wait(FTT_NOC);
-		ftt_niu(FTT_NOC)->control = (FTT_NOC_READ ^ FTT_NIU_VC(1)) |
-					    FTT_NIU_VC(bank % CHANNELS);
+		await_slot(slot);
+		slot.niu->control = (FTT_NOC_READ ^ FTT_NIU_VC(1)) | FTT_NIU_VC(bank % CHANNELS);
 		issue(slot, remote, l1, bytes);
 	}
 }
@@ -212,7 +235,7 @@ void ftt_tiles_move(const struct ftt_tiles *restrict tiles, u32 control, const u
 		move_host(tiles, control, numbers, count, l1, id);
 		return;
 	}
-	slot = open_slot(control, id);
+	slot = open_slot(tiles->noc, control, id);
 	if (tiles->thin_bytes && !(tiles->start % STRIPE_UNITS)) {
 		move_thin(tiles, slot, numbers, count, l1);
 		return;

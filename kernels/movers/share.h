@@ -50,17 +50,21 @@ static out_of_line __attribute__((__unused__)) void send(struct stream *s, bool 
 			       sharing->word, arrived);
 }
 
-ftt_inline void receive(struct stream *s)
+ftt_inline void tell_sender(struct sharing *sharing, u32 popped)
 {
-	struct sharing *sharing = &s->sharing;
-	u32 delivered = sharing->words->delivered[0], popped = *s->theirs;
-
-	if (delivered != s->finished)
-		*s->ours = s->finished = delivered;
 	if (popped != sharing->told && ftt_noc_done(FTT_ID_SIGNAL)) {
 		sharing->told = popped;
 		ftt_noc_store(sharing->coords[0], sharing->word, popped);
 	}
+}
+
+ftt_inline void receive(struct stream *s)
+{
+	u32 delivered = s->sharing.words->delivered[0], popped = *s->theirs;
+
+	if (delivered != s->finished)
+		*s->ours = s->finished = delivered;
+	tell_sender(&s->sharing, popped);
 }
 
 /* The core at @place in this core's row, for NCRISC, or in its column. */
@@ -69,10 +73,15 @@ ftt_inline u32 core_in_line(u32 place)
 	return FTT_NOC ? ftt_core_at(place, ftt_core->row) : ftt_core_at(ftt_core->column, place);
 }
 
+ftt_inline u32 own_place(void)
+{
+	return FTT_NOC ? ftt_core->column : ftt_core->row;
+}
+
 /* How many cores of this one's line of the grid have a part, if that line runs this mover's way. */
 ftt_inline u32 line_length(const struct ftt_op_plan *op, const struct part *part)
 {
-	u32 first_j = part->j - (FTT_NOC ? ftt_core->column : ftt_core->row);
+	u32 first_j = part->j - own_place();
 
 	return ftt_min(FTT_NOC ? ftt_group->width : ftt_group->height, op->tiles.parts_n - first_j);
 }
@@ -82,42 +91,67 @@ ftt_inline volatile struct ftt_share_words *share_words(const struct ftt_op_plan
 	return (struct ftt_share_words *)&op->stream[op->nr_streams] + FTT_NOC;
 }
 
-/* Across the grid's lines, the cores of a band share; and along a line, all that have a part. */
-ftt_inline void share(struct stream *s)
-{
-	const struct ftt_tile_plan *plan = &s->op->tiles;
-	u32 own = FTT_NOC ? ftt_core->column : ftt_core->row, first = 0, length, sender;
-	struct sharing *sharing = &s->sharing;
+/* The cores that have an operand in common with this one, as places in its row or column. */
+struct line {
+	u32 first, length;
+	u32 own, sender;
+};
 
-	if (plan->multicast == (FTT_NOC ? FTT_ROWS_ACROSS : FTT_ROWS_DOWN)) {
-		first = own - s->part->i;
-		length = plan->parts_m;
+/* Across the grid's lines, the cores of a band share; and along a line, all that have a part. */
+ftt_inline struct line find_line(const struct ftt_op_plan *op, const struct part *part)
+{
+	struct line line = { .own = own_place() };
+
+	if (op->tiles.multicast == (FTT_NOC ? FTT_ROWS_ACROSS : FTT_ROWS_DOWN)) {
+		line.first = line.own - part->i;
+		line.length = op->tiles.parts_m;
 	} else {
-		length = line_length(s->op, s->part);
+		line.length = line_length(op, part);
 	}
-	sender = FTT_NOC ? first + length - 1 : first;
-	sharing->words = share_words(s->op);
+	line.sender = FTT_NOC ? line.first + line.length - 1 : line.first;
+	return line;
+}
+
+ftt_inline void open_receiver(struct sharing *sharing, const struct ftt_op_plan *op,
+			      struct line line)
+{
+	sharing->words = share_words(op);
+	sharing->told = 0;
+	sharing->coords[0] = core_in_line(line.sender);
+	sharing->word = (u32)&sharing->words->consumed[line.own - line.first - !FTT_NOC];
+}
+
+ftt_inline void open_sender(struct sharing *sharing, const struct ftt_op_plan *op, struct line line)
+{
+	sharing->words = share_words(op);
 	sharing->told = 0;
 	sharing->sent = 0;
-	sharing->send_address = s->cb.base;
-	if (own != sender) {
+	if (FTT_NOC)
+		ftt_multicast_open(&sharing->receivers, line.first, ftt_core->row, line.length, 1);
+	else
+		ftt_multicast_open(&sharing->receivers, ftt_core->column, line.first, 1,
+				   line.length);
+	sharing->word = (u32)sharing->words->delivered;
+	for (u32 n = 0; n < line.length - 1; n++)
+		sharing->coords[n] = core_in_line(line.first + n + !FTT_NOC);
+}
+
+ftt_inline void share(struct stream *s)
+{
+	const struct line line = find_line(s->op, s->part);
+
+	if (line.own != line.sender) {
 		s->role = RECEIVER;
-		sharing->coords[0] = core_in_line(sender);
-		sharing->word = (u32)&sharing->words->consumed[own - first - !FTT_NOC];
+		open_receiver(&s->sharing, s->op, line);
 		s->cb.count = count_tiles(s);
 		s->cursor.more = false;
 		return;
 	}
+	s->sharing.send_address = s->cb.base;
 	start_batch(s, ftt_min(s->batch, FIRST_BATCH_TILES));
-	if (FTT_NOC)
-		ftt_multicast_open(&sharing->receivers, first, ftt_core->row, length, 1);
-	else
-		ftt_multicast_open(&sharing->receivers, ftt_core->column, first, 1, length);
-	sharing->word = (u32)sharing->words->delivered;
-	for (u32 n = 0; n < length - 1; n++) {
-		sharing->coords[n] = core_in_line(first + n + !FTT_NOC);
+	open_sender(&s->sharing, s->op, line);
+	if (line.length > 1)
 		s->role = SENDER;
-	}
 }
 
 #endif

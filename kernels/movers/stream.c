@@ -6,6 +6,8 @@
  * A stream moves its tiles in batches, which lie side by side in its circular buffer and share a
  * NoC id. When the oldest batch has finished, the other end of that buffer is given its pages.
  */
+#include <foundry_tt/matmul.h>
+
 #include "share.h"
 
 /* Transfers that finish at once never wait, and a long run of them must still stop. */
@@ -256,8 +258,10 @@ u32 entry(const u32 *args)
 		move_attention(op, &part);
 		return 0;
 	}
-	if (op->kernel == FTT_KERNEL_MATMUL && move_product(op, &part))
+	if (op->kernel == FTT_KERNEL_MATMUL && (op->words[FTT_MATMUL_FLAGS] & FTT_MATMUL_DIRECT)) {
+		move_product(op, &part);
 		return 0;
+	}
 	/*
 	 * A plan gives BRISC its heaviest stream. NoC 1 can take that on a quarter of the cores,
 	 * and no more, since four banks share each of its first links.

@@ -111,7 +111,7 @@ void move_bytes(const struct ftt_op_plan *op);
 void move_folded(const struct ftt_op_plan *op, const struct part *part);
 
 /* product.c */
-bool move_product(const struct ftt_op_plan *op, const struct part *part);
+void move_product(const struct ftt_op_plan *op, const struct part *part);
 
 /* stream.c */
 void await_transfers(u32 id);

@@ -20,7 +20,7 @@ ftt_inline struct duty duty_of(bool first, u32 index, u32 cores, u32 kt)
 u32 op_matmul(const struct ftt_op_plan *op, const struct part *part)
 {
 	const struct product product = {
-		op->tiles, op->words[0], op->format[FTT_CB_B], op->format[FTT_CB_C],
+		op->tiles, op->words[FTT_MATMUL_FLAGS], op->format[FTT_CB_B], op->format[FTT_CB_C],
 		op->format[FTT_CB_OUT],
 	};
 	const struct ftt_tile_plan *plan = &product.tiles;

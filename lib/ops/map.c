@@ -4,6 +4,8 @@
 
 #include "../plan.h"
 
+#define FEW_TILES	4
+
 _Static_assert(FTT_FUNCTIONS == DRM_FTT_FUNCTION_RSQRT + 1, "the kernel has every function");
 
 /**
@@ -34,10 +36,10 @@ int ftt_check_map(const struct ftt_op *op, struct ftt_reason *why)
 }
 
 /* An input of one row or column has its first tiles read again, and the kernel spreads those. */
-static void map_plan_input(struct ftt_plan *plan, u32 input)
+static void map_plan_input(struct ftt_plan *plan, u32 input, u32 mover)
 {
 	const u32 *size = plan->op->tensor[FTT_A + input].size;
-	struct ftt_walk *walk = ftt_plan_part(plan, FTT_A + input, FTT_CB_A + input, input, 0);
+	struct ftt_walk *walk = ftt_plan_part(plan, FTT_A + input, FTT_CB_A + input, mover, 0);
 	u32 spreads = 0;
 
 	if (size[0] != plan->work[0]) {
@@ -54,16 +56,18 @@ static void map_plan_input(struct ftt_plan *plan, u32 input)
 
 static void map_plan(struct ftt_plan *plan)
 {
-	bool two_inputs = plan->op->bytes[FTT_B];
+	bool two_inputs = plan->op->bytes[FTT_B], split;
 
 	memcpy(plan->head.words, plan->op->params, FTT_MAP_SPREADS * sizeof(u32));
 	plan->head.brief = true;
 	ftt_plan_work(plan, FTT_OUT);
 	ftt_plan_spread(plan);
-	map_plan_input(plan, 0);
+	/* A short op starts sooner with a mover for each input. DRAM prefers a NoC each way. */
+	split = two_inputs && plan->head.tiles.per_m * plan->head.tiles.per_n <= FEW_TILES;
+	map_plan_input(plan, 0, FTT_BRISC);
 	if (two_inputs)
-		map_plan_input(plan, 1);
-	ftt_plan_part(plan, FTT_OUT, FTT_CB_OUT, two_inputs ? FTT_BRISC : FTT_NCRISC, 0);
+		map_plan_input(plan, 1, split ? FTT_NCRISC : FTT_BRISC);
+	ftt_plan_part(plan, FTT_OUT, FTT_CB_OUT, FTT_NCRISC, 0);
 }
 
 static int function_check(const struct ftt_op *op, struct ftt_reason *why)

@@ -4,11 +4,11 @@
 
 #define ADDEND		(FTT_B + 1)
 
-/* What all readers of B together keep in flight. More only makes DRAM's queues longer. */
+/* What all readers of B together keep in flight. More makes DRAM's queues long and unfair. */
 #define FLYING_BYTES	(768 * 1024)
-#define BATCHES		4
+#define BATCHES		4U
 /* A batch begins and ends with part of a stripe, which costs DRAM a request each. */
-#define LEAST_BATCH_BYTES 5120
+#define LEAST_BATCH_BYTES 5120U
 #define MOST_AT_ONCE	16U
 #define MOST_B_TILES	256
 
@@ -88,19 +88,29 @@ static void matmul_size_cbs(struct ftt_plan *plan, const struct ftt_product *pro
 	a_tiles = tiles->keep_a ? tiles->panel * tiles->kt :
 				  min_t(u32, 4 * FTT_STREAM_TILES, room / 2 / a_bytes);
 	b_tiles = min(MOST_B_TILES / tiles->panel, (room - a_tiles * a_bytes) / b_bytes);
-	a_tiles = max(2 * a_tiles, (u32)FTT_STREAM_TILES);
+	/* Weights that are read ahead lie at the top, out of the way of the ops before. */
+	a_tiles = ftt_reads_ahead(product, tiles) ? FTT_CB_MAX_PAGES :
+						    max(2 * a_tiles, (u32)FTT_STREAM_TILES);
 	cbs[FTT_CB_A].pages = min(a_tiles, (room - b_tiles * b_bytes) / a_bytes);
 	cbs[FTT_CB_B].pages = b_tiles;
+	if (ftt_reads_ahead(product, tiles))
+		plan->ahead_tiles = min(b_tiles, tiles->kt);
 }
 
-/* How many tiles of B a reader starts on at once. A stream takes long over each batch. */
-static u32 matmul_batch(const struct ftt_product *product, const struct ftt_cut *cut)
+/* How many tiles of B a reader starts on at once, and how many such batches it has in flight. */
+static void matmul_pace(struct ftt_plan *plan, const struct ftt_product *product,
+			struct ftt_walk *walk)
 {
-	u32 tiles = FLYING_BYTES / BATCHES / cut->tiles.parts_n / product->b_bytes;
+	const struct ftt_tile_plan *tiles = &plan->head.tiles;
+	u32 share = FLYING_BYTES / tiles->parts_n, bytes = max(share / BATCHES, LEAST_BATCH_BYTES);
 
-	if (!ftt_is_direct(product, cut) || cut->tiles.parts_m > 1)
-		return MOST_AT_ONCE;
-	return min(max(tiles, DIV_ROUND_UP(LEAST_BATCH_BYTES, product->b_bytes)), MOST_AT_ONCE);
+	walk->at_once = MOST_AT_ONCE;
+	plan->head.words[FTT_MATMUL_B_BATCHES] = BATCHES;
+	/* A stream takes long over each batch, and a multicast wants a whole packet. */
+	if (!(product->flags & FTT_MATMUL_DIRECT) || ftt_b_sharers(tiles) > 1)
+		return;
+	walk->at_once = min(DIV_ROUND_UP(bytes, product->b_bytes), MOST_AT_ONCE);
+	plan->head.words[FTT_MATMUL_B_BATCHES] = min(DIV_ROUND_UP(share, bytes), BATCHES);
 }
 
 static void matmul_plan_addend(struct ftt_plan *plan, u32 flags, u32 mover)
@@ -130,7 +140,8 @@ static void matmul_plan(struct ftt_plan *plan)
 	*tiles = cut.tiles;
 	if (ftt_is_direct(&product, &cut))
 		product.flags |= FTT_MATMUL_DIRECT;
-	plan->head.words[0] = product.flags;
+	plan->head.words[FTT_MATMUL_FLAGS] = product.flags;
+	plan->head.words[FTT_MATMUL_NOC0_ROWS] = ftt_noc0_rows(&product, &cut);
 	/* In a grid, BRISC shares down the columns. Without, it takes the heavier stream. */
 	if (tiles->multicast)
 		a_mover = tiles->multicast == FTT_ROWS_ACROSS ? FTT_BRISC : FTT_NCRISC;
@@ -149,12 +160,13 @@ static void matmul_plan(struct ftt_plan *plan)
 	walk = ftt_plan_stream(plan, FTT_B, FTT_CB_B, !a_mover, FTT_WALK_BY_COLUMN |
 			       (ftt_b_sharers(tiles) > 1 ? FTT_WALK_SHARED : 0));
 	walk->thin_rows = 0;
-	walk->at_once = matmul_batch(&product, &cut);
+	matmul_pace(plan, &product, walk);
 	ftt_walk_loop(walk, tiles->kt, 1, 0);
 	ftt_walk_loop(walk, FTT_COUNT_COLUMNS, 0, tiles->parts_n);
 
 	if (plan->op->bytes[ADDEND])
-		matmul_plan_addend(plan, product.flags, out_mover);
+		matmul_plan_addend(plan, product.flags,
+				   product.flags & FTT_MATMUL_DIRECT ? a_mover : out_mover);
 	ftt_plan_part(plan, FTT_OUT, FTT_CB_OUT, out_mover, 0);
 	matmul_size_cbs(plan, &product);
 }

@@ -48,12 +48,18 @@ static inline u32 ftt_b_sharers(const struct ftt_tile_plan *tiles)
 
 static inline bool ftt_is_direct(const struct ftt_product *product, const struct ftt_cut *cut)
 {
-	const struct ftt_tile_plan *tiles = &cut->tiles;
-
-	return product->plain && tiles->multicast == FTT_ROWS_DOWN && cut->a_sharers > 1 &&
-	       tiles->keep_a && tiles->panel == tiles->per_m;
+	return product->plain && cut->tiles.multicast;
 }
 
+/* Whether each core's BRISC starts with a run of weights that only it needs. */
+static inline bool ftt_reads_ahead(const struct ftt_product *product,
+				   const struct ftt_tile_plan *tiles)
+{
+	return product->plain && product->b_in_runs && tiles->multicast == FTT_ROWS_DOWN &&
+	       tiles->parts_m == 1;
+}
+
+u32 ftt_noc0_rows(const struct ftt_product *product, const struct ftt_cut *cut);
 struct ftt_cut ftt_cut_product(const struct ftt_product *product, const struct ftt_tile_plan *work);
 
 #endif

@@ -28,6 +28,8 @@
 #define DRAM_RATE		350
 #define NOC1_RATE		170
 #define LINK_RATE		48
+/* What is usually read ahead, during the ops since the last product. */
+#define AHEAD_BYTES		(6U << 20)
 /* A bank takes a request in 16 clocks at best. */
 #define THIN_TILE_BYTES		700
 
@@ -74,6 +76,31 @@ static u32 noc_rate(bool noc1, u32 links)
 	return min_t(u32, links * LINK_RATE, noc1 ? NOC1_RATE : DRAM_RATE);
 }
 
+/**
+ * ftt_noc0_rows() - Choose the rows of cores whose NCRISC reads by NoC 0.
+ * @product: The product.
+ * @cut: How it is cut.
+ *
+ * NoC 1 brings only half of DRAM's rate. NoC 0 can add a column's worth for each column of readers,
+ * but not on a core whose BRISC multicasts, since that may hang the NoC.
+ *
+ * Return: A bit for each row.
+ */
+u32 ftt_noc0_rows(const struct ftt_product *product, const struct ftt_cut *cut)
+{
+	const struct ftt_tile_plan *t = &cut->tiles;
+	const bool across = t->multicast == FTT_ROWS_ACROSS;
+	u32 height = product->shape->height, rows = 0;
+	u32 columns = across ? DIV_ROUND_UP(t->parts_n, height) : 1;
+
+	if (!ftt_is_direct(product, cut) || (!across && t->parts_m == 1))
+		return 0;
+	for (u32 row = 1; row < height; row += 5 - min(columns, 3U))
+		if (across || row % t->parts_m)
+			rows |= BIT(row);
+	return rows;
+}
+
 static void find_supplies(const struct ftt_product *product, const struct ftt_cut *cut,
 			  struct supply *a, struct supply *b)
 {
@@ -98,10 +125,16 @@ static void find_supplies(const struct ftt_product *product, const struct ftt_cu
 		.tiles = (u64)t->per_n * t->kt * DIV_ROUND_UP(t->per_m, t->panel),
 		.bytes = product->b_bytes,
 		.readers = cores / ftt_b_sharers(t),
-		.clocks = tile_clocks(read_clocks(b_clocks, direct && t->parts_m == 1, across),
+		.clocks = tile_clocks(read_clocks(b_clocks, direct, across),
 				      product->b_bytes, ftt_b_sharers(t)),
 		.rate = noc_rate(across, min(t->parts_n, length)),
 	};
+	if (ftt_noc0_rows(product, cut)) {
+		struct supply *by_ncrisc = across ? b : a;
+		u32 columns = across ? DIV_ROUND_UP(t->parts_n, length) : 1;
+
+		by_ncrisc->rate = min(by_ncrisc->rate + columns * LINK_RATE, (u32)DRAM_RATE);
+	}
 	/* Without a grid, the heavier operand comes by NoC 0. */
 	if (!t->multicast) {
 		bool heavy_a = !t->keep_a && t->panel > 1;
@@ -145,21 +178,27 @@ static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *c
 	const struct ftt_tile_plan *t = &cut->tiles;
 	u64 out_bytes = t->thin_rows ? 0 : (u64)t->mt * t->nt * product->out_bytes;
 	u64 computing = compute_clocks(product, t);
-	u64 first = step_clocks(product, t, t->panel, 1) * t->kt;
+	u64 first = div_u64(computing, DIV_ROUND_UP(t->per_m, t->panel) * t->per_n);
+	/* Cores that could read less ahead than others catch up only as fast as they compute. */
+	u64 lag = t->mt == 1 ? computing / 2 : 0;
 	u64 dram, a_clocks, b_clocks;
 	struct supply a, b;
+	u32 ahead = 0;
 
 	find_supplies(product, cut, &a, &b);
+	if (ftt_reads_ahead(product, t))
+		ahead = min(t->kt, AHEAD_BYTES / b.bytes / b.readers);
+	b.tiles -= ahead;
 	dram = div_u64(supply_bytes(&a) + supply_bytes(&b) + out_bytes, DRAM_RATE);
 	a_clocks = supply_clocks(&a);
 	b_clocks = supply_clocks(&b);
 	/* The first block waits for all its operands; later ones overlap with their reads. */
 	a.tiles = t->panel * t->kt;
-	b.tiles = t->kt;
+	b.tiles = t->kt - ahead;
 	computing += max(max(supply_clocks(&a), supply_clocks(&b)), first) - first;
 	/* Nothing overlaps perfectly, so what is not slowest counts a little too. */
 	return max(max(computing, dram), max(a_clocks, b_clocks)) + (computing + dram) / 8 +
-	       (a_clocks + b_clocks) / 16 + (t->multicast ? FIRST_PACKET_CLOCKS : 0);
+	       (a_clocks + b_clocks) / 16 + (t->multicast ? FIRST_PACKET_CLOCKS : 0) + lag;
 }
 
 static void try_panel(struct search *search, u32 rows, bool keep_a)

@@ -20,6 +20,7 @@
  * @thin_bytes: What is moved of each of its two upper faces, or zero for all of it.
  * @spans: Set it to let a read of thin tiles bring the first face's other rows too, which costs
  *	DRAM less than a second request.
+ * @noc: The NoC that it is moved by.
  * @start: Its first tile's place in the stripes, in units of 64 bytes.
  * @banks: Stripes in a row of them; zero for a host buffer.
  * @reciprocal: 2^32 / @banks, rounded up.
@@ -33,6 +34,7 @@ struct ftt_tiles {
 	u32 page_bytes;
 	u32 thin_bytes;
 	bool spans;
+	u32 noc;
 	u32 start;
 	u32 banks;
 	u32 reciprocal;
@@ -52,6 +54,20 @@ struct ftt_tiles {
  */
 void ftt_tiles_open(struct ftt_tiles *tiles, const struct ftt_buffer *buffer, u32 tile_bytes,
 		    u32 rows);
+
+/**
+ * ftt_tiles_use_noc() - Move interleaved tiles by another NoC than this processor's own.
+ * @tiles: The buffer, just opened. One of any other kind keeps its NoC.
+ * @noc: The NoC. Ask ftt_niu_pending() about ``tiles->noc``, with ids that nobody else uses there.
+ */
+ftt_inline void ftt_tiles_use_noc(struct ftt_tiles *tiles, u32 noc)
+{
+	if (tiles->buffer->kind != FTT_BUFFER_INTERLEAVED)
+		return;
+	tiles->noc = noc;
+	for (u32 i = 0; i < FTT_MAX_BANKS; i++)
+		tiles->bank[i].coord = ftt_group->bank_coord[noc][i];
+}
 
 /**
  * ftt_tiles_move() - Start reading or writing some tiles, which lie side by side in L1.

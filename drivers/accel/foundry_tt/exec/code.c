@@ -84,6 +84,7 @@ static int code_append(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 	image->offset = offset;
 	image->bytes = elf->load_end - slab;
 	code_describe_image(image, elf, slab);
+	code->info.address = code->dma->bus;
 	code->info.reloads |= image->reload_bytes;
 	memcpy(code->dma->cpu, &code->info, sizeof(code->info));
 	code->id = code->id ?: code_new_id();
@@ -139,7 +140,7 @@ int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reaso
  */
 struct ftt_program_place ftt_code_place(const struct ftt_code *code, u32 most)
 {
-	struct ftt_program_place place = { code->dma->bus, code->dma->bytes, code->id };
+	struct ftt_program_place place = { code->dma->bus, code->dma->bytes };
 
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		const struct ftt_image_info *image = &code->info.image[processor];
@@ -148,6 +149,43 @@ struct ftt_program_place ftt_code_place(const struct ftt_code *code, u32 most)
 			place.bytes = min(place.bytes, image->offset);
 	}
 	return place;
+}
+
+/**
+ * ftt_code_cache_find() - Look for a program in the cores' cache.
+ * @cache: What that holds.
+ * @code: The program.
+ *
+ * Return: Its L1 address, or zero.
+ */
+u32 ftt_code_cache_find(const struct ftt_code_cache *cache, const struct ftt_code *code)
+{
+	for (u32 i = 0; i < cache->count; i++)
+		if (cache->entry[i].code == code)
+			return cache->entry[i].at;
+	return 0;
+}
+
+/**
+ * ftt_code_cache_add() - Give a program its place, in place of all others if there is no room.
+ * @cache: The cache. It does not keep a program that is larger than itself.
+ * @code: The program.
+ *
+ * Return: Its L1 address, which is FTT_L1_NEXT_PROGRAM if no other is left.
+ */
+u32 ftt_code_cache_add(struct ftt_code_cache *cache, const struct ftt_code *code)
+{
+	u32 bytes = ALIGN(code->dma->bytes, FTT_FETCH_ALIGN), at;
+
+	if (cache->count == ARRAY_SIZE(cache->entry) || cache->used + bytes > FTT_CACHE_BYTES)
+		*cache = (struct ftt_code_cache){};
+	at = FTT_L1_NEXT_PROGRAM + cache->used;
+	if (bytes <= FTT_CACHE_BYTES) {
+		cache->entry[cache->count].code = code;
+		cache->entry[cache->count++].at = at;
+		cache->used += bytes;
+	}
+	return at;
 }
 
 void ftt_code_release(struct ftt_code *code)

@@ -22,10 +22,27 @@ struct ftt_code {
 	struct ftt_dma *dma;
 };
 
+/**
+ * struct ftt_code_cache - The programs that a list has put in its cores' caches so far.
+ * @count: How many.
+ * @used: Their bytes.
+ * @entry: Each one, and its L1 address.
+ */
+struct ftt_code_cache {
+	u32 count;
+	u32 used;
+	struct {
+		const struct ftt_code *code;
+		u32 at;
+	} entry[8];
+};
+
 int ftt_code_add(struct ftt_code *code, struct ftt_hw *hw, u32 processor,
 		 const struct ftt_elf *elf, struct ftt_reason *why);
 int ftt_code_load_ops(struct ftt_code *code, struct ftt_hw *hw, struct ftt_reason *why);
 struct ftt_program_place ftt_code_place(const struct ftt_code *code, u32 most);
+u32 ftt_code_cache_find(const struct ftt_code_cache *cache, const struct ftt_code *code);
+u32 ftt_code_cache_add(struct ftt_code_cache *cache, const struct ftt_code *code);
 void ftt_code_release(struct ftt_code *code);
 
 #endif

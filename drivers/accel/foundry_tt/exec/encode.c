@@ -28,7 +28,7 @@ static_assert(HEAD_BYTES + sizeof(struct ftt_command) + sizeof(struct ftt_switch
 static_assert(HEAD_BYTES + sizeof(struct ftt_command) + sizeof(struct ftt_switch) +
 	      (FTT_OP_CBS + 1) * FTT_CB_BYTES + sizeof(struct ftt_op_plan) +
 	      FTT_OP_STREAMS * sizeof(struct ftt_stream) + FTT_NOCS * sizeof(struct ftt_share_words) +
-	      FTT_COMMAND_ALIGN <= FTT_CHUNK_BYTES);
+	      sizeof(struct ftt_ahead) + FTT_COMMAND_ALIGN <= FTT_CHUNK_BYTES);
 static_assert(DRM_FTT_CODE_BAD_INDEX == FTT_FAIL_INDEX);
 static_assert(DRM_FTT_MAX_ARGS * sizeof(u32) == FTT_ARGS_BYTES && DRM_FTT_MAX_CBS == FTT_CBS);
 static_assert(sizeof(struct drm_ftt_log) == sizeof(struct ftt_log));
@@ -130,17 +130,39 @@ static struct ftt_command *add_command(struct ftt_commands *commands, u32 op, u3
 	return command;
 }
 
-/*
- * Names the program here, and at the switch before, from which the leader fetches it ahead. Nothing
- * is fetched ahead while built-in ops run, since their code has its place.
- */
+/* Has the leader load a user's program, and fetch it while the last one that it loaded runs. */
+static void add_load(struct ftt_commands *commands, struct ftt_switch *programs,
+		     const struct ftt_code *program)
+{
+	struct ftt_program_place ahead = ftt_code_place(program, FTT_CACHE_BYTES);
+
+	/* The first program is not loaded if the job before has left it in the slabs. */
+	ahead.at = commands->program ? ftt_code_cache_add(&commands->programs, program) :
+				       FTT_L1_NEXT_PROGRAM;
+	programs->now.at = ahead.at;
+	if (commands->next_program && !(commands->cache_in_use && ahead.at == FTT_L1_NEXT_PROGRAM))
+		*commands->next_program = ahead;
+	commands->next_program = &programs->next;
+	commands->cache_in_use = false;
+}
+
 static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
 		       const struct ftt_code *program)
 {
+	u32 cached_at = ftt_code_cache_find(&commands->programs, program);
+
 	programs->now = ftt_code_place(program, U32_MAX);
-	if (commands->next_program && program->id != FTT_OPS_PROGRAM)
-		*commands->next_program = ftt_code_place(program, FTT_PREFETCH_BYTES);
-	commands->next_program = program->id == FTT_OPS_PROGRAM ? NULL : &programs->next;
+	if (program->id == FTT_OPS_PROGRAM) {
+		/* Their code takes the cache's place. */
+		commands->programs = (struct ftt_code_cache){};
+		commands->next_program = NULL;
+	} else if (cached_at) {
+		programs->now.at = cached_at;
+		commands->last->cached = true;
+		commands->cache_in_use = true;
+	} else {
+		add_load(commands, programs, program);
+	}
 	commands->program = program;
 	commands->last->programs = l1_address(commands, programs);
 }
@@ -176,8 +198,8 @@ static int add_piece(struct ftt_commands *commands, const struct ftt_code *ops,
 {
 	struct ftt_plan *plan = &planned->plan;
 	struct ftt_command *command;
+	u32 bytes, ahead_bytes;
 	void *rest;
-	u32 bytes;
 	int err;
 
 	/* A break is where the estimates put it, so that steps are the same on any cores. */
@@ -191,15 +213,25 @@ static int add_piece(struct ftt_commands *commands, const struct ftt_code *ops,
 	if (memcmp(&commands->fit, &commands->shape, sizeof(commands->fit)))
 		ftt_piece_plan(piece, &commands->fit, planned);
 	bytes = ftt_plan_bytes(plan);
+	ahead_bytes = plan->head.kernel == FTT_KERNEL_MATMUL ? sizeof(struct ftt_ahead) : 0;
 	err = add_launch(commands, op_word(commands, plan->op->type), ops, plan->cbs, plan->nr_cbs,
-			 bytes + sizeof(u32), &rest, why);
+			 ahead_bytes + bytes + sizeof(u32), &rest, why);
 	if (err)
 		return err;
+
+	command = commands->last;
+	if (ahead_bytes) {
+		ftt_interlude_end(&commands->interlude, plan, piece->places);
+		ftt_interlude_begin(&commands->interlude, rest, plan, piece->places);
+		command->ahead = l1_address(commands, rest);
+		rest += ahead_bytes;
+	} else {
+		ftt_interlude_add(&commands->interlude, plan, piece->places);
+	}
 
 	/* The plan, and the one argument that points at it. */
 	ftt_plan_bind(plan, piece->places, rest);
 	*(u32 *)(rest + bytes) = l1_address(commands, rest);
-	command = commands->last;
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++) {
 		command->args[processor] = l1_address(commands, rest + bytes);
 		command->nr_args[processor] = 1;
@@ -337,6 +369,8 @@ int ftt_commands_add_run(struct ftt_commands *commands, const struct ftt_run *ru
 	for (u32 processor = 0; processor < FTT_PROCESSORS; processor++)
 		bytes += run->nr_args[processor] * sizeof(*word);
 	commands->count++;
+	/* A user's program may do anything. */
+	commands->interlude.ahead = NULL;
 	err = add_launch(commands, op_word(commands, DRM_FTT_OP_RUN), run->program, run->cbs,
 			 run->nr_cbs, bytes, &rest, why);
 	if (err)

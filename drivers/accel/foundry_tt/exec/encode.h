@@ -7,6 +7,7 @@
 #include "exec/chunk.h"
 #include "exec/code.h"
 #include "lib/cut.h"
+#include "lib/interlude.h"
 
 /**
  * struct ftt_commands - A chain of chunks. Its commands are numbered from zero as its *steps*.
@@ -25,7 +26,10 @@
  * @length: Where the last chunk's length is kept: in @slot or in the chunk before.
  * @last: The latest command in the last chunk.
  * @program: The latest launch's program.
- * @next_program: Where the leader looks for the one after that.
+ * @programs: Those that the cores have cached.
+ * @next_program: Where the leader looks for the next that it must load.
+ * @cache_in_use: A launch since that place takes its program from the cache.
+ * @interlude: The ops since the last product.
  * @count: Ops so far.
  * @times: Where the leader writes each op's clocks, if its ``bytes`` are set before the first op.
  */
@@ -45,7 +49,10 @@ struct ftt_commands {
 	u32 *length;
 	struct ftt_command *last;
 	const struct ftt_code *program;
+	struct ftt_code_cache programs;
 	struct ftt_program_place *next_program;
+	bool cache_in_use;
+	struct ftt_interlude interlude;
 	u32 count;
 	struct ftt_buffer times;
 };

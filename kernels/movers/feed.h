@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An input of a direct product, on its way to one core or to a line of them as share.h describes.
+ *
+ * A batch of reads becomes one multicast. An NIU has only one of those in flight, so the sender
+ * starts the next before it does anything else, and announces and reads while that is under way.
+ */
+#ifndef FEED_H
+#define FEED_H
+
+#include <foundry_tt/matmul.h>
+
+#include "share.h"
+
+/* The input comes in laps: a panel of A, k after k, or a column of B. */
+struct feed {
+	const struct ftt_op_plan *op;
+	const struct part *part;
+	const struct ftt_stream *plan;
+	struct ftt_cb cb;
+	u32 total;		/* tiles */
+	u32 delivered;		/* to this core */
+	bool receives;
+	bool in_runs;
+	u32 batch;		/* the most tiles in one */
+	u32 window;		/* the most batches in flight */
+	u32 laps, lap;		/* in a panel, and begun in this one */
+	u32 rows_done;		/* before this panel */
+	u32 left;		/* tiles in this lap */
+	u32 tile, row, rows;	/* the first tile of this k, and the next among its rows */
+	u32 row_step, k_step, last;
+	u32 oldest, next;	/* the batches that have not been passed on */
+	struct {
+		u32 address, tiles;
+	} flying[MAX_BATCHES];
+	struct ftt_tiles tiles;
+	struct sharing sharing;
+};
+
+/* NCRISC may read by BRISC's NoC, so their ids differ. */
+ftt_inline u32 batch_id(u32 batch)
+{
+	return FTT_ID_USER + FTT_NOC * MAX_BATCHES + batch % MAX_BATCHES;
+}
+
+ftt_inline bool feeds_a(const struct feed *f)
+{
+	return f->plan == f->op->stream;
+}
+
+ftt_inline void start_lap(struct feed *f)
+{
+	const struct ftt_tile_plan *tiles = &f->op->tiles;
+
+	if (f->lap == f->laps) {
+		f->lap = 0;
+		f->rows_done += tiles->panel;
+	}
+	if (feeds_a(f)) {
+		f->rows = ftt_min(tiles->panel, f->part->rows - f->rows_done);
+		f->tile = (f->part->first_row + f->rows_done) * f->row_step;
+	} else {
+		f->tile = (f->part->j + f->lap * tiles->parts_n) *
+			  f->plan->walk.axis[FTT_AXIS_COLUMNS].step[0];
+	}
+	f->left = f->rows * tiles->kt;
+	f->lap++;
+}
+
+/* Takes @count pages for a batch. */
+ftt_inline void add_batch(struct feed *f, u32 count)
+{
+	struct ftt_cb *cb = &f->cb;
+
+	f->flying[f->next % MAX_BATCHES].address = cb->address;
+	f->flying[f->next++ % MAX_BATCHES].tiles = count;
+	cb->count += count;
+	cb->address += count * cb->page_bytes;
+	if (cb->address == cb->end)
+		cb->address = cb->base;
+	f->left -= count;
+	if (!f->left && cb->count != f->total)
+		start_lap(f);
+}
+
+/* Reads at most @most tiles, and never one outside the operand's extent. */
+static out_of_line void read_batch(struct feed *f, u32 most)
+{
+	const u32 id = batch_id(f->next), last = f->last, rows = f->rows;
+	u32 count = ftt_min(most, f->left), tile = f->tile, row = f->row;
+
+	if (count * f->cb.page_bytes > f->cb.end - f->cb.address)
+		count = (f->cb.end - f->cb.address) / f->cb.page_bytes;
+	if (f->in_runs && tile <= last && count - 1 <= last - tile) {
+		ftt_tiles_read_run(&f->tiles, tile, count, f->cb.address, id);
+		tile += count;
+	} else {
+		u32 list[FTT_TILES_AT_ONCE], *at = list;
+
+		for (const u32 k_step = f->k_step; rows == 1 && at != list + count; tile += k_step)
+			*at++ = ftt_min(tile, last);
+		for (const u32 row_step = f->row_step, k_step = f->k_step; at != list + count;) {
+			u32 more;
+
+			*at++ = ftt_min(tile + row * row_step, last);
+			more = -(++row != rows);
+			row &= more;
+			tile += k_step & ~more;
+		}
+		ftt_tiles_move(&f->tiles, FTT_NOC_READ, list, count, f->cb.address, id);
+	}
+	f->tile = tile;
+	f->row = row;
+	add_batch(f, count);
+}
+
+/* A packet is worth waiting for, so this is true only if there is room for a whole one. */
+ftt_inline bool can_read(struct feed *f)
+{
+	u32 wanted = f->cb.count + ftt_min(f->batch, f->left);
+
+	if (!f->left || f->next - f->oldest >= f->window)
+		return false;
+	if ((s32)(f->cb.limit - wanted) < 0) {
+		u32 limit = slowest_receiver(&f->sharing, f->cb.state->popped) + f->cb.pages;
+
+		if ((s32)(limit - wanted) < 0)
+			return false;
+		f->cb.limit = limit;
+	}
+	return true;
+}
+
+ftt_inline bool has_landed(const struct feed *f)
+{
+	return f->oldest != f->next &&
+	       !ftt_niu_pending(FTT_NOC ? f->tiles.noc : 0, batch_id(f->oldest));
+}
+
+/*
+ * The last multicast has arrived. This starts the next, if it has been read. Announcing takes long,
+ * so while packets keep coming it is done for every other one.
+ */
+ftt_inline void pass_on(struct feed *f, bool landed)
+{
+	struct sharing *sharing = &f->sharing;
+	const u32 arrived = f->delivered - sharing->told;
+
+	if (landed) {
+		const u32 address = f->flying[f->oldest % MAX_BATCHES].address;
+		const u32 tiles = f->flying[f->oldest++ % MAX_BATCHES].tiles;
+
+		if (sharing->receivers.receivers)
+			ftt_multicast(&sharing->receivers, address, address, tiles * f->cb.page_bytes);
+		f->cb.state->pushed = f->delivered += tiles;
+		if (!arrived || (f->oldest > MAX_BATCHES && arrived <= f->batch))
+			return;
+	}
+	sharing->told += arrived;
+	ftt_atomic_add(FTT_NOC, sharing->coords, sharing->receivers.receivers, sharing->word, arrived);
+}
+
+/* Does what can be done without waiting, and says whether the input has ended. */
+ftt_inline bool feed_serve(struct feed *f)
+{
+	struct sharing *sharing = &f->sharing;
+
+	if (f->receives) {
+		u32 delivered = sharing->words->delivered[0];
+
+		if (delivered != f->delivered)
+			f->cb.state->pushed = f->delivered = delivered;
+		if (sharing->told + f->cb.pages < f->total)
+			tell_sender(sharing, f->cb.state->popped);
+		return delivered == f->total;
+	}
+	for (;;) {
+		if (ftt_multicast_done(&sharing->receivers)) {
+			bool landed = has_landed(f);
+
+			if (landed || sharing->told != f->delivered)
+				pass_on(f, landed);
+		}
+		if (!can_read(f))
+			return sharing->told == f->total;
+		read_batch(f, f->batch);
+	}
+}
+
+ftt_inline void open_reader(struct feed *f, struct line line)
+{
+	const struct ftt_walk *walk = &f->plan->walk;
+	const u32 ahead = FTT_NOC ? 0 : ftt_core->ahead / f->cb.page_bytes;
+
+	f->batch = ftt_min(walk->at_once ?: FTT_TILES_AT_ONCE, f->cb.pages / 2);
+	if (line.length > 1 && f->batch * f->cb.page_bytes > FTT_NIU_MAX_BYTES)
+		f->batch = FTT_NIU_MAX_BYTES / f->cb.page_bytes;
+	f->cb.limit = f->cb.pages;
+	f->lap = 0;
+	f->rows_done = 0;
+	f->row = 0;
+	f->rows = 1;
+	f->row_step = walk->axis[FTT_AXIS_ROWS].step[0];
+	f->k_step = feeds_a(f) ? walk->axis[FTT_AXIS_COLUMNS].step[0] : f->row_step;
+	f->in_runs = !feeds_a(f) && f->k_step == 1;
+	f->last = f->plan->last;
+	f->oldest = 0;
+	f->next = 0;
+	start_lap(f);
+	ftt_tiles_open(&f->tiles, &f->plan->buffer, walk->unit_bytes, walk->thin_rows);
+	f->tiles.page_bytes = f->cb.page_bytes;
+	f->tiles.spans = true;
+	if (FTT_NOC && (f->op->words[FTT_MATMUL_NOC0_ROWS] >> ftt_core->row & 1))
+		ftt_tiles_use_noc(&f->tiles, 0);
+	f->window = feeds_a(f) ? MAX_BATCHES : f->op->words[FTT_MATMUL_B_BATCHES];
+	if (ahead) {
+		/* DRAM serves a core by what it has in flight, so this lets all end together. */
+		f->batch -= f->batch * ftt_min(ahead, f->total * 3 / 4) / f->total;
+		f->tile += ahead;
+		add_batch(f, ahead);
+	} else {
+		read_batch(f, ftt_min(f->batch, FIRST_BATCH_TILES));
+	}
+	open_sender(&f->sharing, f->op, line);
+}
+
+ftt_inline void feed_open(struct feed *f, const struct ftt_op_plan *op, const struct part *part,
+			  const struct ftt_stream *plan)
+{
+	const struct ftt_tile_plan *tiles = &op->tiles;
+	struct line line = { own_place(), 1, own_place(), own_place() };
+	u32 rows = part->rows;
+
+	f->op = op;
+	f->part = part;
+	f->plan = plan;
+	f->cb = ftt_cb_open(plan->walk.cb);
+	f->laps = feeds_a(f) && tiles->keep_a ? 1 : part->columns;
+	if (!feeds_a(f))
+		rows = rows == tiles->panel ? 1 : (rows - 1) / tiles->panel + 1;
+	f->total = rows * f->laps * tiles->kt;
+	f->delivered = 0;
+	if (plan->walk.flags & FTT_WALK_SHARED)
+		line = find_line(op, part);
+	f->receives = line.own != line.sender;
+	if (f->receives)
+		open_receiver(&f->sharing, op, line);
+	else
+		open_reader(f, line);
+}
+
+#endif
