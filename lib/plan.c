@@ -7,6 +7,8 @@
 #define STAGE_PAGES	2
 /* For more tiles than this, streams are faster. */
 #define BRIEF_TILES	4U
+/* For all cores together. */
+#define READ_AHEAD_BYTES (2U << 20)
 
 /**
  * ftt_plan_work() - Take one operand's tiles as the work that is divided among the cores.
@@ -203,6 +205,15 @@ void ftt_plan_indices(struct ftt_plan *plan, u32 operand)
 	plan_add_walk(plan, operand, &view, 0)->mover = FTT_NO_MOVER;
 }
 
+/* How far readers may run ahead. Those that DRAM favours must not keep the rest from computing. */
+static u32 plan_depth(const struct ftt_plan *plan, u32 round_bytes)
+{
+	u32 pages = READ_AHEAD_BYTES / ftt_plan_cores(plan) / round_bytes;
+
+	return plan->movers_only ? 2 * FTT_STREAM_TILES :
+				   clamp(pages, BRIEF_TILES, 2U * FTT_STREAM_TILES);
+}
+
 /* The output gets what two halves of Dst hold, and the inputs share what is left. */
 static void plan_size_cbs(struct ftt_plan *plan)
 {
@@ -220,7 +231,7 @@ static void plan_size_cbs(struct ftt_plan *plan)
 	}
 	for (u32 i = 0; i < plan->nr_cbs; i++)
 		if (!plan->cbs[i].pages)
-			plan->cbs[i].pages = min(room / round_bytes, 2U * FTT_STREAM_TILES);
+			plan->cbs[i].pages = min(room / round_bytes, plan_depth(plan, round_bytes));
 }
 
 static u32 plan_most_rounds(const struct ftt_tile_plan *tiles, const struct ftt_loop *loop)

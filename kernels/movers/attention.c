@@ -162,10 +162,10 @@ ftt_inline void read_tasks(const struct ftt_op_plan *op, const struct part *part
 		reader.cache[i].plan = &op->stream[FTT_ATT_K + i];
 		ftt_tiles_open(&reader.cache[i].tiles, &reader.cache[i].plan->buffer, FTT_TILE_BYTES, 0);
 	}
-	for_each_task(number, op, part) {
+	for_each_task(tasks, op, part) {
 		struct task task;
 
-		find_task(op, number, &task);
+		find_task(op, tasks.number, &task);
 		for (u32 i = 0; i < 2; i++)
 			reader.cache[i].origin = matrix_origin(op, &reader.cache[i].plan->walk, task.matrix);
 		move_heads(op, FTT_ATT_Q, &task, ftt_cb_reserve(&queries), 0);
@@ -338,8 +338,8 @@ ftt_inline void scout_tasks(const struct ftt_op_plan *op, const struct part *par
 	struct ftt_cb steps = ftt_cb_open(FTT_ATT_CB_STEPS), out = ftt_cb_open(FTT_ATT_CB_OUT);
 	struct task task, last = {};
 
-	for_each_task(number, op, part) {
-		find_task(op, number, &task);
+	for_each_task(tasks, op, part) {
+		find_task(op, tasks.number, &task);
 		scout_task(op, part, &task, &steps);
 		if (last.heads)
 			write_task(op, part, &last, &out);

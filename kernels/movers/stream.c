@@ -10,6 +10,8 @@
 
 #include "share.h"
 
+#define NEAR_COLUMNS	8
+
 /* Transfers that finish at once never wait, and a long run of them must still stop. */
 compact void await_transfers(u32 id)
 {
@@ -228,11 +230,25 @@ ftt_inline bool serve(struct stream *s, bool *writing)
 	return !s->cursor.more && s->cb.count == (s->role == SENDER ? s->sharing.told : s->finished);
 }
 
+/* A plan gives BRISC its heaviest input and NCRISC the result, but neither NoC serves all well. */
+ftt_inline u32 mover_of(const struct ftt_op_plan *op, const struct ftt_stream *stream)
+{
+	const u32 mover = stream->walk.mover, column = ftt_core->column;
+
+	if (op->tiles.multicast)
+		return mover;
+	/* NoC 1 can read for a quarter of the cores, since four banks share each of its first links. */
+	if (op->kernel == FTT_KERNEL_MATMUL)
+		return mover ^ ((column + ftt_core->row) % 4 == 1);
+	/* Its writes go leftwards and take turns at each router, which starves the far columns. */
+	return stream->writes && column >= NEAR_COLUMNS ? FTT_BRISC : mover;
+}
+
 u32 entry(const u32 *args)
 {
 	const struct ftt_op_plan *op = (const struct ftt_op_plan *)args[0];
 	struct stream streams[FTT_MOVER_STREAMS], *end = streams;
-	u32 mover = FTT_NOC, count = 0, id = FTT_ID_USER, batches, wait;
+	u32 count = 0, id = FTT_ID_USER, batches, wait;
 	bool writing = false;
 	struct part part;
 
@@ -262,14 +278,8 @@ u32 entry(const u32 *args)
 		move_product(op, &part);
 		return 0;
 	}
-	/*
-	 * A plan gives BRISC its heaviest stream. NoC 1 can take that on a quarter of the cores,
-	 * and no more, since four banks share each of its first links.
-	 */
-	if (!op->tiles.multicast)
-		mover ^= (ftt_core->column + ftt_core->row) % 4 == 1;
 	for (u32 i = 0; i < op->nr_streams; i++)
-		if (op->stream[i].walk.mover == mover)
+		if (mover_of(op, &op->stream[i]) == FTT_NOC)
 			streams[count++].plan = &op->stream[i];
 	batches = count > MOVER_IDS / MAX_BATCHES ? MOVER_IDS / FTT_MOVER_STREAMS : MAX_BATCHES;
 	do {

@@ -105,7 +105,7 @@ ftt_inline void unpack_tasks(const struct ftt_op_plan *op, const struct part *pa
 	ftt_unpack_init(FTT_TILE_BF16);
 	if (shape->rows <= TT_FACE_ROWS)
 		ftt_unpack_thin(TT_SRC_B);
-	for_each_task(number, op, part) {
+	for_each_task(tasks, op, part) {
 		u32 queries = take(&cb[FTT_ATT_CB_QUERIES]), span[FTT_ATT_MAX_SPAN], count = 0;
 
 		begin_block();
@@ -157,7 +157,7 @@ ftt_inline void pack_tasks(const struct ftt_op_plan *op, const struct part *part
 	}
 	configure(TT_CFG_PACK_DST, FTT_ATT_DST_SUMS + first, 0);
 	configure(TT_CFG_PACK_ADDRESS, ftt_tile_address(out.base), 0);
-	for_each_task(number, op, part) {
+	for_each_task(tasks, op, part) {
 		begin_block();
 		for_each_step(n, op, part)
 			begin_block();

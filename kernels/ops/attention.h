@@ -28,14 +28,31 @@ ftt_inline u32 low_bits(u32 count)
 	return UINT32_MAX >> (32 - count);
 }
 
+/* A core's tasks lie these two distances apart, in turn. */
+struct tasks {
+	s32 number;
+	u32 step, both;
+};
+
 /*
- * Under a causal mask the last queries have the most live steps. So their tasks come first, and
- * are dealt to the cores forwards and backwards in turn, a panel at a time.
+ * Under a causal mask the last queries have the most live steps. So their tasks have the first
+ * numbers, and are dealt to the cores forwards and backwards in turn, a panel at a time. A core
+ * starts with its shortest, so that it does not need all its keys at once.
  */
-#define for_each_task(number, op, part) \
-	for (u32 number = (part)->i, \
-	     back_ = 2 * (number - number % (op)->tiles.panel) + (op)->tiles.panel; \
-	     number < (op)->tiles.mt; back_ = 2 * (op)->tiles.parts_m - back_, number += back_)
+static __attribute__((__noinline__, __unused__)) struct tasks last_task(const struct ftt_op_plan *op,
+									 u32 first)
+{
+	const u32 panel = op->tiles.panel, both = 2 * op->tiles.parts_m, end = op->tiles.mt;
+	const u32 back = 2 * (first - first % panel) + panel;
+	const u32 number = end - 1 - (end - 1 - first) % both;
+
+	return number + both - back < end ? (struct tasks){ number + both - back, both - back, both } :
+					    (struct tasks){ number, back, both };
+}
+
+#define for_each_task(tasks, op, part) \
+	for (struct tasks tasks = last_task(op, (part)->i); tasks.number >= 0; \
+	     tasks.number -= tasks.step, tasks.step = tasks.both - tasks.step)
 
 #define for_each_step(step, op, part) \
 	for (u32 step = (part)->j; step < (op)->tiles.kt; step += (op)->tiles.parts_n)

@@ -585,10 +585,10 @@ void attention_math(const struct ftt_op_plan *op, const struct part *part)
 	tt_issue(TT_SEMINIT(FTT_LOADED_SEMAPHORE, 1));
 	record_product(math.shape.rows);
 
-	for_each_task(number, op, part) {
+	for_each_task(tasks, op, part) {
 		struct task task;
 
-		find_task(op, number, &task);
+		find_task(op, tasks.number, &task);
 		begin_block();
 		open_task(&math, &task);
 		for_each_step(n, op, part) {

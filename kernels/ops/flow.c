@@ -25,7 +25,7 @@ u32 flow_take(struct ftt_cb *cb)
 {
 	if (!ftt_cb_below_limit(cb))
 		ftt_fence();
-	if (cb->count && (!(cb->count % POP_INTERVAL) ||
+	if (cb->count && (!(cb->count % POP_INTERVAL) || cb->pages < 2 * POP_INTERVAL ||
 			  (!ftt_cb_below_limit(cb) && !ftt_cb_has_data(cb)))) {
 		tt_drain();
 		ftt_cb_pop(cb);
