@@ -92,9 +92,9 @@ ftt_inline void meet(struct core *core, enum phase phase, u32 own, bool reading)
 
 	if (expected == peers->expected)
 		return;
-	self->wait = FTT_WAIT_BARRIER;
 	tell(peers, 0, address, own);
 	tell(peers, 1, address, own);
+	self->wait = FTT_WAIT_BARRIER;
 	peers->expected = expected;
 	while (reading && core->ahead.left && !has_heard(address, expected) && !ftt_core->stop)
 		ahead_poll(&core->ahead);

@@ -11,6 +11,12 @@
 
 #define LOGS_BYTES	(FTT_PROCESSORS * FTT_LOG_BYTES)
 
+/* Keeps loads from sinking to their uses, where each would be waited for in turn. */
+ftt_inline void loads_overlap(void)
+{
+	asm volatile("" ::: "memory");
+}
+
 ftt_inline void copy_words(u32 to, u32 from, u32 bytes)
 {
 	for (u32 at = 0; at < bytes; at += sizeof(u32))
@@ -23,10 +29,10 @@ ftt_inline void zero_words(u32 start, u32 end)
 		ftt_word(at) = 0;
 }
 
-ftt_inline void set_up_memory(const struct ftt_image_info *image)
+ftt_inline void set_up_memory(const struct ftt_image_info *image, u32 nr_segments)
 {
-	for (u32 i = 0; i < image->nr_segments; i++) {
-		struct ftt_segment_info segment = image->segment[i];
+	for (u32 i = 0; i < nr_segments; i++) {
+		const struct ftt_segment_info segment = image->segment[i];
 
 		if (segment.to != segment.from)
 			copy_words(segment.to, segment.from, segment.file_bytes);
@@ -58,10 +64,12 @@ ftt_inline void drain(u32 processor)
 ftt_inline void run_kernel(u32 processor, const struct ftt_command *command, u32 *nr_args)
 {
 	const struct ftt_image_info *image = &program_info->image[processor];
-	u32 args = FTT_L1_ARGS(processor), count = command->nr_args[processor];
+	const u32 count = command->nr_args[processor], given = command->args[processor];
+	const u32 args = FTT_L1_ARGS(processor), start = image->entry, segments = image->nr_segments;
 	volatile u32 *guard = (u32 *)image->data_end;
 	u32 code, damage = 0;
 
+	loads_overlap();
 	self->state = FTT_STATE_RUNNING;
 	self->blocks = 0;
 	self->stack_limit = (u32)(guard + GUARD_WORDS);
@@ -69,15 +77,15 @@ ftt_inline void run_kernel(u32 processor, const struct ftt_command *command, u32
 		self->barriers = 0;
 		forget_pages();
 	}
-	copy_words(args, command->args[processor], count * sizeof(u32));
+	copy_words(args, given, count * sizeof(u32));
 	zero_words(args + count * sizeof(u32), args + *nr_args * sizeof(u32));
 	*nr_args = count;
-	set_up_memory(image);
+	set_up_memory(image, segments);
 #pragma GCC unroll 4
 	for (u32 i = 0; i < GUARD_WORDS; i++)
 		guard[i] = GUARD;
 
-	code = ((u32 (*)(const u32 *))image->entry)((const u32 *)args);
+	code = ((u32 (*)(const u32 *))start)((const u32 *)args);
 
 #pragma GCC unroll 4
 	for (u32 i = 0; i < GUARD_WORDS; i++)
@@ -142,10 +150,9 @@ ftt_inline bool is_done(u32 processor, u32 launch)
 	       ftt_core->processor[processor].done == launch;
 }
 
-ftt_inline void open_cbs(const struct ftt_command *command)
+ftt_inline void open_cbs(const struct ftt_cb_state *from, u32 count)
 {
-	const struct ftt_cb_state *from = (const struct ftt_cb_state *)(u32)command->cbs;
-	const struct ftt_cb_state *end = from + command->nr_cbs;
+	const struct ftt_cb_state *end = from + count;
 
 	/* The loads overlap with the stores that need none. */
 	for (volatile struct ftt_cb_state *to = (void *)FTT_L1_CBS; from != end; from++, to++) {
@@ -163,20 +170,22 @@ ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 {
 	u32 launch = (core->serial += SIGNAL_SERIAL) | (u32)command |
 		     command->processors * SIGNAL_PROCESSOR(0);
-	u32 log = command->log;
+	const u32 op = command->op, program_id = command->program_id, log = command->log;
+	const u32 semaphores = command->semaphores, cbs = command->cbs, nr_cbs = command->nr_cbs;
 
-	if (command->program_id != core->program_id) {
+	loads_overlap();
+	if (__builtin_expect(program_id != core->program_id, 0)) {
 		if (command->cached)
 			install_program(switch_of(command)->now.at, UINT32_MAX);
-		core->program_id = command->program_id;
+		core->program_id = program_id;
 		ftt_word(FTT_ICACHE_INVALIDATE) = (1 << FTT_PROCESSORS) - 1;
 	}
-	ftt_core->op = command->op;
-	ftt_core->semaphores = command->semaphores;
+	ftt_core->op = op;
+	ftt_core->semaphores = semaphores;
 	ftt_core->log = log;
 	/* TRISC1 and TRISC2 may look at it before TRISC0 has started. */
 	ftt_core->processor[FTT_TRISC0].blocks = 0;
-	open_cbs(command);
+	open_cbs((const struct ftt_cb_state *)cbs, nr_cbs);
 	for (u32 processor = 0; log && processor < FTT_PROCESSORS; processor++)
 		ftt_word(FTT_L1_LOG(processor)) = 0;
 	signals->launch = launch;
@@ -196,7 +205,6 @@ ftt_inline bool all_done(u32 launch)
 
 ftt_inline void finish_op(struct core *core, u32 launch)
 {
-	ftt_fence();
 	if (!all_done(launch)) {
 #pragma GCC unroll 4
 		for (u32 processor = FTT_NCRISC; processor < FTT_PROCESSORS; processor++)
@@ -223,16 +231,16 @@ const struct ftt_command *run_ops(struct core *core, const struct ftt_command *c
 
 	do {
 		struct ftt_command *running = (struct ftt_command *)command;
-		u32 launch = start_op(core, command), ahead = command->ahead, bytes = 0;
+		const struct ftt_command *next = next_command(command);
+		u32 ahead = command->ahead, bytes = 0, launch;
 
+		more = command->runs_on;
+		launch = start_op(core, command);
 		if (launch & SIGNAL_PROCESSOR(FTT_BRISC))
 			run_kernel(FTT_BRISC, command, &core->nr_args);
 		if (ahead)
 			bytes = ahead_aim(&core->ahead, (const struct ftt_ahead *)ahead);
-		command = next_command(command);
-		more = command && command->processors &&
-		       (command->program_id == core->program_id ? !program_info->reloads :
-								  command->cached);
+		command = next;
 		finish_op(core, launch);
 		/* Only now is this product done with the place that the next one's weights take. */
 		if (ahead)

@@ -44,8 +44,8 @@ static void advance_chunk(struct leader *leader, u32 bytes)
 	open_members(leader);
 	ftt_multicast(&leader->members, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
 	ftt_noc_write(ftt_core->coord, FTT_L1_CHUNK, FTT_L1_NEXT_CHUNK, bytes);
-	ftt_multicast_wait(&leader->members);
 	ftt_write_wait();
+	ftt_multicast_wait(&leader->members);
 	if (chunk->next) {
 		fetch(chunk->next, FTT_L1_NEXT_CHUNK, chunk->next_bytes, FTT_ID_FIRMWARE);
 		leader->kept = 0;

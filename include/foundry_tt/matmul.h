@@ -15,6 +15,9 @@
  * @FTT_MATMUL_DIRECT: kernels/movers/product.c can move its operands: they are whole tiles of one
  *	matrix, in a grid.
  * @FTT_MATMUL_INT4: B is int4, which kernels/ops/product_int4.h expands.
+ * @FTT_MATMUL_EXCHANGED: The plan is for the product's transpose: its A is the weights, in Bfp8_b,
+ *	and each tile of its result is transposed again. It is direct, and has no bias. It keeps its
+ *	panels, whose pages are counted k after k as ever but lie row after row.
  */
 enum ftt_matmul_flag {
 	FTT_MATMUL_TRANSPOSED = 1 << 0,
@@ -24,6 +27,7 @@ enum ftt_matmul_flag {
 	FTT_MATMUL_SWAPPED = 1 << 4,
 	FTT_MATMUL_DIRECT = 1 << 5,
 	FTT_MATMUL_INT4 = 1 << 6,
+	FTT_MATMUL_EXCHANGED = 1 << 7,
 };
 
 /**

@@ -99,7 +99,8 @@ struct ftt_chunk {
  */
 struct ftt_command {
 	u16 next;		/* the L1 address of the next in this chunk, or zero */
-	u16 processors;		/* a bit for each that runs */
+	u8 processors;		/* a bit for each that runs */
+	u8 runs_on;		/* the next is a launch for which the leader has nothing to fetch */
 	u32 op;			/* for the mailbox */
 	u32 program_id;
 	/* Each of these five is the L1 address of something that follows the command, or zero. */

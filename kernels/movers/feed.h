@@ -22,6 +22,7 @@ struct feed {
 	u32 delivered;		/* to this core */
 	bool receives;
 	bool in_runs;
+	bool by_rows;		/* a panel lies row after row */
 	u32 batch;		/* the most tiles in one */
 	u32 window;		/* the most batches in flight */
 	u32 laps, lap;		/* in a panel, and begun in this one */
@@ -29,9 +30,11 @@ struct feed {
 	u32 left;		/* tiles in this lap */
 	u32 tile, row, rows;	/* the first tile of this k, and the next among its rows */
 	u32 row_step, k_step, last;
+	u32 row_start;		/* by rows, the page for this k in the first */
 	u32 oldest, next;	/* the batches that have not been passed on */
 	struct {
-		u32 address, tiles;
+		u32 address, bytes;
+		u32 end;	/* the count of pages once it has arrived */
 	} flying[MAX_BATCHES];
 	struct ftt_tiles tiles;
 	struct sharing sharing;
@@ -64,17 +67,19 @@ ftt_inline void start_lap(struct feed *f)
 			  f->plan->walk.axis[FTT_AXIS_COLUMNS].step[0];
 	}
 	f->left = f->rows * tiles->kt;
+	f->row_start = f->cb.address;
 	f->lap++;
 }
 
-/* Takes @count pages for a batch. */
-ftt_inline void add_batch(struct feed *f, u32 count)
+/* Notes a batch of @tiles at @address, which completes @count pages. */
+ftt_inline void add_batch(struct feed *f, u32 address, u32 tiles, u32 count)
 {
 	struct ftt_cb *cb = &f->cb;
 
-	f->flying[f->next % MAX_BATCHES].address = cb->address;
-	f->flying[f->next++ % MAX_BATCHES].tiles = count;
 	cb->count += count;
+	f->flying[f->next % MAX_BATCHES].address = address;
+	f->flying[f->next % MAX_BATCHES].bytes = tiles * cb->page_bytes;
+	f->flying[f->next++ % MAX_BATCHES].end = cb->count;
 	cb->address += count * cb->page_bytes;
 	if (cb->address == cb->end)
 		cb->address = cb->base;
@@ -83,41 +88,83 @@ ftt_inline void add_batch(struct feed *f, u32 count)
 		start_lap(f);
 }
 
-/* Reads at most @most tiles, and never one outside the operand's extent. */
-static out_of_line void read_batch(struct feed *f, u32 most)
+/* Reads one row's tiles for @count k's, and never one outside the operand's extent. */
+ftt_inline void read_along(struct feed *f, u32 tile, u32 count, u32 address)
 {
-	const u32 id = batch_id(f->next), last = f->last, rows = f->rows;
-	u32 count = ftt_min(most, f->left), tile = f->tile, row = f->row;
+	const u32 id = batch_id(f->next), last = f->last, k_step = f->k_step;
+	u32 list[FTT_TILES_AT_ONCE];
 
-	if (count * f->cb.page_bytes > f->cb.end - f->cb.address)
-		count = (f->cb.end - f->cb.address) / f->cb.page_bytes;
 	if (f->in_runs && tile <= last && count - 1 <= last - tile) {
-		ftt_tiles_read_run(&f->tiles, tile, count, f->cb.address, id);
-		tile += count;
-	} else {
-		u32 list[FTT_TILES_AT_ONCE], *at = list;
-
-		for (const u32 k_step = f->k_step; rows == 1 && at != list + count; tile += k_step)
-			*at++ = ftt_min(tile, last);
-		for (const u32 row_step = f->row_step, k_step = f->k_step; at != list + count;) {
-			u32 more;
-
-			*at++ = ftt_min(tile + row * row_step, last);
-			more = -(++row != rows);
-			row &= more;
-			tile += k_step & ~more;
-		}
-		ftt_tiles_move(&f->tiles, FTT_NOC_READ, list, count, f->cb.address, id);
+		ftt_tiles_read_run(&f->tiles, tile, count, address, id);
+		return;
 	}
-	f->tile = tile;
-	f->row = row;
-	add_batch(f, count);
+	for (u32 *at = list; at != list + count; tile += k_step)
+		*at++ = ftt_min(tile, last);
+	ftt_tiles_move(&f->tiles, FTT_NOC_READ, list, count, address, id);
 }
 
-/* A packet is worth waiting for, so this is true only if there is room for a whole one. */
+/* Likewise the next @count tiles of a panel. */
+ftt_inline void read_down(struct feed *f, u32 count)
+{
+	const u32 last = f->last, rows = f->rows, row_step = f->row_step, k_step = f->k_step;
+	u32 list[FTT_TILES_AT_ONCE], tile = f->tile, row = f->row;
+
+	for (u32 *at = list, more; at != list + count; tile += k_step & ~more) {
+		*at++ = ftt_min(tile + row * row_step, last);
+		more = -(++row != rows);
+		row &= more;
+	}
+	ftt_tiles_move(&f->tiles, FTT_NOC_READ, list, count, f->cb.address, batch_id(f->next));
+	f->tile = tile;
+	f->row = row;
+}
+
+static out_of_line void read_batch(struct feed *f, u32 most)
+{
+	const u32 address = f->cb.address;
+	u32 count = ftt_min(most, f->left);
+
+	if (count * f->cb.page_bytes > f->cb.end - address)
+		count = (f->cb.end - address) / f->cb.page_bytes;
+	if (f->rows == 1) {
+		read_along(f, f->tile, count, address);
+		f->tile += count * f->k_step;
+	} else {
+		read_down(f, count);
+	}
+	add_batch(f, address, count, count);
+}
+
+/* Tiles of block float lie across stripes, so they are read faster in runs, each row in turn. */
+static out_of_line void read_row(struct feed *f)
+{
+	const u32 count = ftt_min(f->batch, f->left / f->rows), bytes = f->cb.page_bytes;
+	const u32 address = f->row_start + f->row * f->op->tiles.kt * bytes;
+
+	read_along(f, f->tile + f->row * f->row_step, count, address);
+	if (++f->row == f->rows) {
+		f->row = 0;
+		f->tile += count * f->k_step;
+		f->row_start += count * bytes;
+	}
+	add_batch(f, address, count, f->row ? 0 : count * f->rows);
+}
+
+ftt_inline void read_next(struct feed *f, u32 most)
+{
+	if (__builtin_expect(f->by_rows, 0))
+		read_row(f);
+	else
+		read_batch(f, most);
+}
+
+/*
+ * A packet is worth waiting for, so this is true only if there is room for a whole one,
+ * or by rows for the whole panel.
+ */
 ftt_inline bool can_read(struct feed *f)
 {
-	u32 wanted = f->cb.count + ftt_min(f->batch, f->left);
+	u32 wanted = f->cb.count + (f->by_rows ? f->left : ftt_min(f->batch, f->left));
 
 	if (!f->left || f->next - f->oldest >= f->window)
 		return false;
@@ -147,12 +194,11 @@ ftt_inline void pass_on(struct feed *f, bool landed)
 	const u32 arrived = f->delivered - sharing->told;
 
 	if (landed) {
-		const u32 address = f->flying[f->oldest % MAX_BATCHES].address;
-		const u32 tiles = f->flying[f->oldest++ % MAX_BATCHES].tiles;
+		const typeof(*f->flying) batch = f->flying[f->oldest++ % MAX_BATCHES];
 
 		if (sharing->receivers.receivers)
-			ftt_multicast(&sharing->receivers, address, address, tiles * f->cb.page_bytes);
-		f->cb.state->pushed = f->delivered += tiles;
+			ftt_multicast(&sharing->receivers, batch.address, batch.address, batch.bytes);
+		f->cb.state->pushed = f->delivered = batch.end;
 		if (!arrived || (f->oldest > MAX_BATCHES && arrived <= f->batch))
 			return;
 	}
@@ -183,7 +229,7 @@ ftt_inline bool feed_serve(struct feed *f)
 		}
 		if (!can_read(f))
 			return sharing->told == f->total;
-		read_batch(f, f->batch);
+		read_next(f, f->batch);
 	}
 }
 
@@ -202,7 +248,8 @@ ftt_inline void open_reader(struct feed *f, struct line line)
 	f->rows = 1;
 	f->row_step = walk->axis[FTT_AXIS_ROWS].step[0];
 	f->k_step = feeds_a(f) ? walk->axis[FTT_AXIS_COLUMNS].step[0] : f->row_step;
-	f->in_runs = !feeds_a(f) && f->k_step == 1;
+	f->in_runs = !walk->thin_rows && f->k_step == 1;
+	f->by_rows = feeds_a(f) && (f->op->words[FTT_MATMUL_FLAGS] & FTT_MATMUL_EXCHANGED);
 	f->last = f->plan->last;
 	f->oldest = 0;
 	f->next = 0;
@@ -217,9 +264,9 @@ ftt_inline void open_reader(struct feed *f, struct line line)
 		/* DRAM serves a core by what it has in flight, so this lets all end together. */
 		f->batch -= f->batch * ftt_min(ahead, f->total * 3 / 4) / f->total;
 		f->tile += ahead;
-		add_batch(f, ahead);
+		add_batch(f, f->cb.address, ahead, ahead);
 	} else {
-		read_batch(f, ftt_min(f->batch, FIRST_BATCH_TILES));
+		read_next(f, ftt_min(f->batch, FIRST_BATCH_TILES));
 	}
 	open_sender(&f->sharing, f->op, line);
 }

@@ -58,8 +58,8 @@ u32 op_matmul(const struct ftt_op_plan *op, const struct part *part)
 
 			block.ring_a = block.ring_b + (block.b.first != NEVER);
 			block.ring = block.ring_a + (block.a.first != NEVER);
-			block.result = block.ring + is_swapped(&product);
-			block.spare = block.ring + (is_swapped(&product) ? 0 : rows);
+			block.result = block.ring + has_weights_in_b(&product);
+			block.spare = block.ring + (has_weights_in_b(&product) ? 0 : rows);
 			ring = block.ring + rows + has_spare(&product);
 			ftt_block_begin();
 			if (FTT_PROCESSOR == FTT_TRISC0)

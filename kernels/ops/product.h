@@ -5,10 +5,11 @@
  * A block is one column of a panel. Each tile of weights stays in SrcA for all the block's rows,
  * which pass through SrcB. But SrcB takes seven bits in one phase where SrcA needs two, so if the
  * weights are Bfp8_b and stored transposed, the sources swap roles. The unpacker then transposes A,
- * and TRISC1 the result.
+ * and TRISC1 the result. Unpacking four tiles of bf16 takes longer than those two phases, so a large
+ * product is planned as its transpose instead, which has the same sources and a panel of weights.
  *
  * Dst is a ring of eight tiles, from which a block takes one for each operand that it screens, one
- * for each row, and a spare one if it has an addend, is swapped or has int4 weights.
+ * for each row, and a spare one if it has an addend, is transposed or has int4 weights.
  */
 #ifndef PRODUCT_H
 #define PRODUCT_H
@@ -56,6 +57,17 @@ ftt_inline bool is_swapped(const struct product *p)
 	return p->flags & FTT_MATMUL_SWAPPED;
 }
 
+ftt_inline bool is_exchanged(const struct product *p)
+{
+	return p->flags & FTT_MATMUL_EXCHANGED;
+}
+
+/* SrcB has the weights, so two phases are enough, and Dst has the result's transpose. */
+ftt_inline bool has_weights_in_b(const struct product *p)
+{
+	return p->flags & (FTT_MATMUL_SWAPPED | FTT_MATMUL_EXCHANGED);
+}
+
 ftt_inline bool is_int4(const struct product *p)
 {
 	return p->flags & FTT_MATMUL_INT4;
@@ -63,7 +75,7 @@ ftt_inline bool is_int4(const struct product *p)
 
 ftt_inline bool has_spare(const struct product *p)
 {
-	return has_addend(p) || is_swapped(p) || is_int4(p);
+	return has_addend(p) || has_weights_in_b(p) || is_int4(p);
 }
 
 /* How many of a length's elements lie in its last tile. */

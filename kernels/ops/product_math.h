@@ -53,7 +53,7 @@ ftt_inline void open_math(struct math *math, const struct product *p)
 	tt_issue(TT_SEMINIT(FTT_GRANT_SEMAPHORE, 1));
 	tt_issue(TT_SEMINIT(FTT_LOADED_SEMAPHORE, 1));
 	math->free = RING_TILES;
-	math->last = ftt_math_select_split(is_swapped(p) ? FTT_MATH_MATMUL_SHORT_B :
+	math->last = ftt_math_select_split(has_weights_in_b(p) ? FTT_MATH_MATMUL_SHORT_B :
 					   is_bfp4(p) ? FTT_MATH_MATMUL_BFP4 : FTT_MATH_MATMUL,
 					   thin);
 	if (p->flags & FTT_MATMUL_TRANSPOSED)
@@ -183,7 +183,7 @@ static __attribute__((__noinline__)) void multiply_int4(struct math *math,
 
 /* What the steps of a block need, in a form that stays in registers. */
 struct steps {
-	bool swapped;		/* a constant */
+	bool swapped, short_b;	/* constants */
 	u32 last;		/* as in struct math */
 	u32 rows, ring, ring_a, ring_b;
 	s32 edge_row;
@@ -194,7 +194,7 @@ ftt_inline void multiply(const struct steps *s, u32 release)
 {
 	ftt_math();
 	tt_push(s->last | TT_RELEASING(release));
-	if (s->swapped)
+	if (s->short_b)
 		tt_issue(TT_SETRWC(0));
 }
 
@@ -213,7 +213,7 @@ ftt_inline void end_step(const struct steps *s, bool screens_b, bool edge)
 {
 	if (screens_b)
 		screen(source_of_b(s->swapped), s->ring_b, edge, RELEASE_BOTH);
-	ftt_throttle((s->rows + s->swapped) >> s->swapped);
+	ftt_throttle((s->rows + s->short_b) >> s->short_b);
 }
 
 /* One k of a block. Each product or screen gives back the sources that nothing after it needs. */
@@ -255,11 +255,11 @@ ftt_inline void multiply_plain(const struct steps *s, u32 count, bool screens_b)
 }
 
 ftt_inline void multiply_whole(struct math *math, const struct product *p,
-			       const struct block *block, bool swapped)
+			       const struct block *block, bool swapped, bool short_b)
 {
 	const struct steps s = {
-		swapped, math->last, block->rows, block->ring, block->ring_a, block->ring_b,
-		block->edge_row,
+		swapped, short_b, math->last, block->rows, block->ring, block->ring_a,
+		block->ring_b, block->edge_row,
 	};
 	const struct duty a = block->a, b = block->b;
 	const u32 kt = p->tiles.kt, edge = p->tiles.k / FTT_TILE_DIM;
@@ -321,12 +321,14 @@ ftt_inline void multiply_block(struct math *math, const struct product *p,
 	else if (p->tiles.thin_rows)
 		multiply_thin(math, &p->tiles, block);
 	else if (is_swapped(p))
-		multiply_whole(math, p, block, true);
+		multiply_whole(math, p, block, true, true);
+	else if (is_exchanged(p))
+		multiply_whole(math, p, block, false, true);
 	else
-		multiply_whole(math, p, block, false);
+		multiply_whole(math, p, block, false, false);
 	if (has_spare(p) && !is_int4(p))
 		claim(math, block->ring + block->rows);
-	if (is_swapped(p))
+	if (has_weights_in_b(p))
 		transpose_tiles(block->ring, block->rows,
 				p->out_format == FTT_TILE_BF16 && !has_addend(p) ? 2 : 3);
 	if (has_addend(p))

@@ -128,7 +128,7 @@ ftt_inline void pack_block(struct packing *out, const struct product *p, const s
 		pack_sums(p, block->ring_b, !is_swapped(p));
 	if (block->a.first != NEVER)
 		pack_sums(p, block->ring_a, is_swapped(p));
-	if (is_swapped(p))
+	if (has_weights_in_b(p))
 		tt_issue(TT_SEMPOST(FREED_SEMAPHORE));
 	if (block->ring != block->ring_b)
 		tt_drain();
@@ -139,14 +139,15 @@ ftt_inline void pack_block(struct packing *out, const struct product *p, const s
 		if (!row)
 			bad_columns = judge(out, p, block);
 		if (__builtin_expect(out->bad_rows | bad_columns, 0))
-			mark(page, out_bytes(p), out->bad_rows, bad_columns);
+			mark(page, out_bytes(p), is_exchanged(p) ? bad_columns : out->bad_rows,
+			     is_exchanged(p) ? out->bad_rows : bad_columns);
 		/* The mover starts on the first tile while the others are packed. */
 		if (!row || row == block->rows - 1) {
 			tt_drain();
 			ftt_cb_push(&out->out);
 		}
 	}
-	if (has_spare(p) && !is_swapped(p))
+	if (has_spare(p) && !has_weights_in_b(p))
 		tt_issue(TT_SEMPOST(FREED_SEMAPHORE));
 }
 

@@ -16,16 +16,17 @@
 #define RUN_SEMAPHORE	5
 
 /* Scalar registers, beside the one that tt_configure() uses. */
-enum { WEIGHTS_ADDRESS = 1, WEIGHTS_STRIDE };
+enum { WEIGHTS_ADDRESS = 1, WEIGHTS_STRIDE, PANEL_ADDRESS, PANEL_STRIDE, PANEL_BACK };
 
 /* What is recorded: the most tiles of A that a step has, and moving on to the next weights. */
-#define NEXT_WEIGHTS_LENGTH	4
+#define NEXT_PAGE_LENGTH	4
 
 struct unpacking {
 	struct ftt_cb a, b, c;
 	struct ftt_cb panel;	/* where A's panel starts */
 	bool pop_a;		/* this is the last use of A's pages */
 	u32 a_source, b_source;
+	u32 row_bytes;		/* of a panel that lies row after row; or zero */
 };
 
 static void set_unpackers(const struct product *p)
@@ -35,8 +36,8 @@ static void set_unpackers(const struct product *p)
 	ftt_unpack_init(format_a);
 	if (p->flags & FTT_MATMUL_TRANSPOSED)
 		ftt_unpack_transpose(format_a, true);
-	if (is_swapped(p))
-		ftt_unpack_format(TT_SRC_B, p->b_format);
+	if (has_weights_in_b(p))
+		ftt_unpack_format(TT_SRC_B, FTT_TILE_BFP8);
 	if (is_int4(p))
 		int4_set_unpacker();
 	if (p->tiles.thin_rows)
@@ -49,6 +50,19 @@ ftt_inline void set_scalar(u32 reg, u32 value)
 	tt_push(TT_SETDMAREG(2 * reg + 1, value >> 16));
 }
 
+ftt_inline void next_page(u32 source, u32 address, u32 stride)
+{
+	tt_push(TT_ADDDMAREG(address, address, stride));
+	tt_push(TT_STALLWAIT(TT_SCALAR | TT_UNPACKER(source)));
+	tt_push(TT_WRCFG(address, TT_CFG_UNPACK(source, TT_UNPACK_ADDRESS)));
+	tt_push(TT_NOP);
+}
+
+ftt_inline u32 recorded_length(const struct unpacking *in, u32 rows)
+{
+	return rows * (in->row_bytes ? NEXT_PAGE_LENGTH + 1 : 1) + NEXT_PAGE_LENGTH;
+}
+
 ftt_inline void open_unpacking(struct unpacking *in, const struct product *p)
 {
 	in->a_source = is_swapped(p) ? TT_SRC_A : TT_SRC_B;
@@ -56,14 +70,19 @@ ftt_inline void open_unpacking(struct unpacking *in, const struct product *p)
 	set_unpackers(p);
 	set_scalar(WEIGHTS_STRIDE, in->b.page_bytes / 16);
 	tt_issue(TT_SEMINIT(RUN_SEMAPHORE, 1));
-	tt_issue(TT_RECORD(0, FTT_DST_TILES + NEXT_WEIGHTS_LENGTH));
-	/* Each of the two counters counts faces, and a thin page has only two. */
-	for (u32 row = 0; row < FTT_DST_TILES; row++)
-		tt_push(TT_UNPACR(in->a_source) | TT_UNPACR_STEP(2, p->tiles.thin_rows ? 0 : 2));
-	tt_push(TT_ADDDMAREG(WEIGHTS_ADDRESS, WEIGHTS_ADDRESS, WEIGHTS_STRIDE));
-	tt_push(TT_STALLWAIT(TT_SCALAR | TT_UNPACKER(in->b_source)));
-	tt_push(TT_WRCFG(WEIGHTS_ADDRESS, TT_CFG_UNPACK(in->b_source, TT_UNPACK_ADDRESS)));
-	tt_push(TT_NOP);
+	in->row_bytes = is_exchanged(p) ? p->tiles.kt * in->a.page_bytes : 0;
+	tt_push(TT_RECORD(0, recorded_length(in, FTT_DST_TILES)));
+	for (u32 row = 0; row < FTT_DST_TILES; row++) {
+		/* Each of the two counters counts faces, and a thin page has only two. */
+		u32 step = TT_UNPACR_STEP(2, p->tiles.thin_rows ? 0 : 2);
+
+		if (in->row_bytes) {
+			next_page(TT_SRC_B, PANEL_ADDRESS, PANEL_STRIDE);
+			step = 0;
+		}
+		tt_push(TT_UNPACR(in->a_source) | step);
+	}
+	next_page(in->b_source, WEIGHTS_ADDRESS, WEIGHTS_STRIDE);
 	tt_drain();
 }
 
@@ -106,11 +125,17 @@ ftt_inline void skip_pages(struct ftt_cb *cb, u32 pages)
 		cb->address = cb->base;
 }
 
+ftt_inline u32 in_panel(const struct unpacking *in, u32 k, u32 row)
+{
+	return in->panel.address + row * in->row_bytes + k * in->a.page_bytes;
+}
+
 /* Unpacks as many of @steps steps as make a run, and returns how many. It never drains. */
-ftt_inline u32 unpack_run(struct unpacking *in, u32 rows, u32 steps)
+ftt_inline u32 unpack_run(struct unpacking *in, u32 rows, u32 k, u32 steps)
 {
 	const u32 weights = TT_UNPACR(in->b_source);
-	const u32 rest = TT_REPLAY(FTT_DST_TILES - rows, rows + NEXT_WEIGHTS_LENGTH);
+	const u32 length = recorded_length(in, rows);
+	const u32 rest = TT_REPLAY(recorded_length(in, FTT_DST_TILES) - length, length);
 
 	ftt_fence();
 	steps = pages_in_a_row(&in->b, ftt_min(steps, RUN_STEPS));
@@ -118,6 +143,11 @@ ftt_inline u32 unpack_run(struct unpacking *in, u32 rows, u32 steps)
 	if (!steps)
 		return 0;
 	set_scalar(WEIGHTS_ADDRESS, ftt_tile_address(in->b.address));
+	if (in->row_bytes) {
+		set_scalar(PANEL_ADDRESS, ftt_tile_address(in_panel(in, k, 0)) - in->row_bytes / 16);
+		set_scalar(PANEL_STRIDE, in->row_bytes / 16);
+		set_scalar(PANEL_BACK, in->a.page_bytes / 16 - rows * (in->row_bytes / 16));
+	}
 	tt_configure(TT_CFG_UNPACK(in->a_source, TT_UNPACK_ADDRESS),
 		     ftt_tile_address(in->a.address),
 		     TT_UNPACKER(TT_SRC_A) | TT_UNPACKER(TT_SRC_B));
@@ -125,6 +155,8 @@ ftt_inline u32 unpack_run(struct unpacking *in, u32 rows, u32 steps)
 	tt_issue(TT_SEMPOST(RUN_SEMAPHORE));
 	for (u32 left = steps; left; left--) {
 		tt_push(weights);
+		if (in->row_bytes && left != steps)
+			tt_issue(TT_ADDDMAREG(PANEL_ADDRESS, PANEL_ADDRESS, PANEL_BACK));
 		tt_push(rest);
 	}
 	tt_issue(TT_SETADC_Y(TT_ADC_UNPACKERS));
@@ -142,13 +174,15 @@ ftt_inline u32 unpack_run(struct unpacking *in, u32 rows, u32 steps)
 }
 
 /* Screening A overwrites the weights, so they are unpacked again for whatever follows it. */
-ftt_inline void unpack_step(struct unpacking *in, u32 rows, bool screens_a, bool screens_b)
+ftt_inline void unpack_step(struct unpacking *in, u32 rows, u32 k, bool screens_a, bool screens_b)
 {
 	u32 weights = take(in, &in->b, 0);
 
 	ftt_unpack(in->b_source, weights);
 	for (u32 row = 1; row <= rows; row++) {
-		ftt_unpack(in->a_source, take(in, &in->a, screens_a));
+		u32 page = take(in, &in->a, screens_a);
+
+		ftt_unpack(in->a_source, in->row_bytes ? in_panel(in, k, row - 1) : page);
 		if (screens_a && (row < rows || screens_b))
 			ftt_unpack(in->b_source, weights);
 	}
@@ -192,12 +226,12 @@ ftt_inline void unpack_steps(struct unpacking *in, const struct product *p,
 	u32 kt = p->tiles.kt, next_a = p->tiles.thin_rows ? NEVER : block->a.first, single = 0;
 
 	for (u32 k = 0, steps; k < kt; k += steps) {
-		steps = k == next_a ? 0 : unpack_run(in, block->rows, ftt_min(kt, next_a) - k);
+		steps = k == next_a ? 0 : unpack_run(in, block->rows, k, ftt_min(kt, next_a) - k);
 		single = steps ? 0 : single + 1;
 		if (steps)
 			continue;
 		steps = 1;
-		unpack_step(in, block->rows, k == next_a,
+		unpack_step(in, block->rows, k, k == next_a,
 			    k == next_a && k % block->b.step == block->b.first);
 		if (k == next_a)
 			next_a += block->a.step;
@@ -221,7 +255,7 @@ ftt_inline void unpack_block(struct unpacking *in, const struct product *p,
 		unpack_int4(in, p, block);
 	else
 		unpack_steps(in, p, block);
-	if (is_swapped(p)) {
+	if (has_weights_in_b(p)) {
 		tt_issue(TT_UNPACR_ZEROS(TT_SRC_A));
 		tt_issue(TT_UNPACR_ZEROS(TT_SRC_B));
 	}

@@ -68,6 +68,36 @@ static struct ftt_product matmul_describe(struct ftt_plan *plan)
 	return product;
 }
 
+/* Turns a swapped product and its cut into those of its transpose, if that is faster. */
+static void matmul_try_exchange(struct ftt_plan *plan, struct ftt_product *product,
+				struct ftt_cut *cut)
+{
+	struct drm_ftt_tensor *tensor = plan->op->tensor;
+	struct ftt_tile_plan work = plan->head.tiles;
+	struct ftt_product other = *product;
+	struct ftt_cut other_cut;
+
+	if ((product->flags & (FTT_MATMUL_SWAPPED | FTT_MATMUL_BIAS)) != FTT_MATMUL_SWAPPED ||
+	    !product->plain || work.mt == 1 || work.nt == 1)
+		return;
+	swap(work.m, work.n);
+	swap(work.mt, work.nt);
+	work.matrix_mt = work.mt;
+	swap(other.a_bytes, other.b_bytes);
+	other.b_in_runs = tensor[FTT_A].stride[0] == other.b_bytes;
+	other.flags ^= FTT_MATMUL_SWAPPED | FTT_MATMUL_EXCHANGED;
+	other_cut = ftt_cut_product(&other, &work);
+	if (!ftt_is_direct(&other, &other_cut) || !other_cut.tiles.keep_a ||
+	    other_cut.clocks >= cut->clocks)
+		return;
+	*product = other;
+	*cut = other_cut;
+	for (u32 i = 0; i <= ADDEND; i++) {
+		swap(tensor[i].size[0], tensor[i].size[1]);
+		swap(tensor[i].stride[0], tensor[i].stride[1]);
+	}
+}
+
 static void matmul_size_cbs(struct ftt_plan *plan, const struct ftt_product *product)
 {
 	const struct ftt_tile_plan *tiles = &plan->head.tiles;
@@ -92,6 +122,8 @@ static void matmul_size_cbs(struct ftt_plan *plan, const struct ftt_product *pro
 	a_tiles = ftt_reads_ahead(product, tiles) ? FTT_CB_MAX_PAGES :
 						    max(2 * a_tiles, (u32)FTT_STREAM_TILES);
 	cbs[FTT_CB_A].pages = min(a_tiles, (room - b_tiles * b_bytes) / a_bytes);
+	if (product->flags & FTT_MATMUL_EXCHANGED)
+		cbs[FTT_CB_A].pages -= cbs[FTT_CB_A].pages % (tiles->panel * tiles->kt);
 	cbs[FTT_CB_B].pages = b_tiles;
 	if (ftt_reads_ahead(product, tiles))
 		plan->ahead_tiles = min(b_tiles, tiles->kt);
@@ -127,7 +159,7 @@ static void matmul_plan_addend(struct ftt_plan *plan, u32 flags, u32 mover)
 static void matmul_plan(struct ftt_plan *plan)
 {
 	struct ftt_tile_plan *tiles = &plan->head.tiles;
-	u32 a_mover, out_mover;
+	u32 a = FTT_A, b = FTT_B, a_mover, out_mover;
 	struct ftt_product product;
 	struct ftt_walk *walk;
 	struct ftt_cut cut;
@@ -137,6 +169,9 @@ static void matmul_plan(struct ftt_plan *plan)
 	tiles->kt = ftt_tiles(tiles->k);
 	product = matmul_describe(plan);
 	cut = ftt_cut_product(&product, tiles);
+	matmul_try_exchange(plan, &product, &cut);
+	if (product.flags & FTT_MATMUL_EXCHANGED)
+		swap(a, b);
 	*tiles = cut.tiles;
 	if (ftt_is_direct(&product, &cut))
 		product.flags |= FTT_MATMUL_DIRECT;
@@ -150,14 +185,14 @@ static void matmul_plan(struct ftt_plan *plan)
 	out_mover = tiles->multicast ? FTT_NCRISC : a_mover;
 
 	/* The matrix unit takes zero times anything, even NaN, as zero; so padding A is enough. */
-	walk = ftt_plan_stream(plan, FTT_A, FTT_CB_A, a_mover,
+	walk = ftt_plan_stream(plan, a, FTT_CB_A, a_mover,
 			       FTT_WALK_BY_ROW | FTT_WALK_PAD_COLUMNS |
 			       (cut.a_sharers > 1 ? FTT_WALK_SHARED : 0));
 	ftt_walk_loop(walk, tiles->panel > 1 ? FTT_COUNT_PANEL : 1, 1, 0);
 	ftt_walk_loop(walk, tiles->kt, 0, 1);
 	ftt_walk_loop(walk, tiles->keep_a ? 1 : FTT_COUNT_COLUMNS, 0, 0);
 
-	walk = ftt_plan_stream(plan, FTT_B, FTT_CB_B, !a_mover, FTT_WALK_BY_COLUMN |
+	walk = ftt_plan_stream(plan, b, FTT_CB_B, !a_mover, FTT_WALK_BY_COLUMN |
 			       (ftt_b_sharers(tiles) > 1 ? FTT_WALK_SHARED : 0));
 	walk->thin_rows = 0;
 	matmul_pace(plan, &product, walk);

@@ -35,10 +35,12 @@ struct ftt_product {
  * struct ftt_cut - A way to divide a product.
  * @tiles: Its parts. In a grid, cores that have the same columns share B.
  * @a_sharers: How many cores share A, which is the length of the grid's lines; or 1.
+ * @clocks: About how long it takes.
  */
 struct ftt_cut {
 	struct ftt_tile_plan tiles;
 	u32 a_sharers;
+	u64 clocks;
 };
 
 static inline u32 ftt_b_sharers(const struct ftt_tile_plan *tiles)
@@ -56,7 +58,7 @@ static inline bool ftt_reads_ahead(const struct ftt_product *product,
 				   const struct ftt_tile_plan *tiles)
 {
 	return product->plain && product->b_in_runs && tiles->multicast == FTT_ROWS_DOWN &&
-	       tiles->parts_m == 1;
+	       tiles->parts_m == 1 && !(product->flags & FTT_MATMUL_EXCHANGED);
 }
 
 u32 ftt_noc0_rows(const struct ftt_product *product, const struct ftt_cut *cut);

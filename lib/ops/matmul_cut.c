@@ -14,11 +14,12 @@
 
 /*
  * Clocks of BRISC, to read a tile by itself or in a run. A direct product's movers take half of
- * that, and otherwise NCRISC, with its small cache of code, takes twice. Then those of a whole
- * multicast.
+ * that, and otherwise NCRISC, with its small cache of code, takes twice. Then those that a
+ * direct product's sender spends on a packet besides, and those of a whole multicast.
  */
 #define READ_CLOCKS		80
 #define RUN_CLOCKS		60
+#define PASS_ON_CLOCKS		420
 #define PACKET_CLOCKS		400
 #define PACKET_HOP_CLOCKS	25
 #define PACKET_BYTES		16384
@@ -36,7 +37,6 @@
 struct search {
 	const struct ftt_product *product;
 	struct ftt_cut trial, best;
-	u64 least;
 };
 
 /* What bringing one operand to the cores takes. */
@@ -58,15 +58,16 @@ static u64 supply_clocks(const struct supply *supply)
 	return max(supply->tiles * supply->clocks, div_u64(supply_bytes(supply), supply->rate));
 }
 
-static u32 read_clocks(u32 clocks, bool direct, bool ncrisc)
-{
-	return direct ? clocks / 2 : ncrisc ? clocks * 2 : clocks;
-}
-
-static u32 tile_clocks(u32 reading, u32 page_bytes, u32 sharers)
+static u32 tile_clocks(u32 reading, u32 page_bytes, u32 sharers, bool direct, bool ncrisc)
 {
 	u32 sending = (PACKET_CLOCKS + sharers * PACKET_HOP_CLOCKS) * page_bytes / PACKET_BYTES;
 
+	if (!direct)
+		reading *= ncrisc ? 2 : 1;
+	else if (sharers > 1)
+		reading = reading / 2 + PASS_ON_CLOCKS * (ncrisc ? 3 : 2) / 2 * page_bytes / PACKET_BYTES;
+	else
+		reading /= 2;
 	return sharers > 1 ? max(reading, sending) : reading;
 }
 
@@ -110,23 +111,22 @@ static void find_supplies(const struct ftt_product *product, const struct ftt_cu
 	u32 cores = t->parts_m * t->parts_n;
 	bool direct = ftt_is_direct(product, cut);
 	/* Tiles of block float lie across stripes. */
+	u32 a_clocks = product->flags & FTT_MATMUL_EXCHANGED ? RUN_CLOCKS : READ_CLOCKS;
 	u32 b_clocks = product->b_in_runs ? RUN_CLOCKS :
 		       READ_CLOCKS * (product->b_bytes < FTT_STRIPE_BYTES ? 3 : 1);
 
 	*a = (struct supply){
 		.tiles = (u64)t->per_m * t->kt * (t->keep_a ? 1 : t->per_n),
-		.bytes = t->thin_rows ? THIN_TILE_BYTES : FTT_TILE_BYTES,
+		.bytes = t->thin_rows ? THIN_TILE_BYTES : product->a_bytes,
 		.readers = t->parts_m * DIV_ROUND_UP(t->parts_n, cut->a_sharers),
-		.clocks = tile_clocks(read_clocks(READ_CLOCKS, direct, !across), product->a_bytes,
-				      cut->a_sharers),
+		.clocks = tile_clocks(a_clocks, product->a_bytes, cut->a_sharers, direct, !across),
 		.rate = noc_rate(!across, t->parts_m * DIV_ROUND_UP(t->parts_n, length)),
 	};
 	*b = (struct supply){
 		.tiles = (u64)t->per_n * t->kt * DIV_ROUND_UP(t->per_m, t->panel),
 		.bytes = product->b_bytes,
 		.readers = cores / ftt_b_sharers(t),
-		.clocks = tile_clocks(read_clocks(b_clocks, direct, across),
-				      product->b_bytes, ftt_b_sharers(t)),
+		.clocks = tile_clocks(b_clocks, product->b_bytes, ftt_b_sharers(t), direct, across),
 		.rate = noc_rate(across, min(t->parts_n, length)),
 	};
 	if (ftt_noc0_rows(product, cut)) {
@@ -154,6 +154,9 @@ static u64 step_clocks(const struct ftt_product *product, const struct ftt_tile_
 
 	if (t->thin_rows)
 		return (u64)rows * THIN_CLOCKS + expanding;
+	if (product->flags & FTT_MATMUL_EXCHANGED)
+		return max((u64)rows * TWO_PHASE_CLOCKS,
+			   (u64)(rows + 2 * panels) * UNPACK_B_CLOCKS);
 	if (product->short_b || (product->flags & FTT_MATMUL_SWAPPED))
 		return (u64)rows * TWO_PHASE_CLOCKS + (u64)panels * UNPACK_B_CLOCKS;
 	return (u64)rows * FOUR_PHASE_CLOCKS + expanding;
@@ -162,7 +165,8 @@ static u64 step_clocks(const struct ftt_product *product, const struct ftt_tile_
 static u64 compute_clocks(const struct ftt_product *product, const struct ftt_tile_plan *t)
 {
 	u32 panels = DIV_ROUND_UP(t->per_m, t->panel);
-	u32 transposing = product->flags & FTT_MATMUL_SWAPPED ? TRANSPOSE_CLOCKS : 0;
+	u32 transposing = product->flags & (FTT_MATMUL_SWAPPED | FTT_MATMUL_EXCHANGED) ?
+			  TRANSPOSE_CLOCKS : 0;
 	u64 a_screens = (u64)t->per_m * t->kt * SCREEN_A_CLOCKS;
 	u64 b_screens = (u64)t->per_n * t->kt * SCREEN_B_CLOCKS;
 
@@ -196,6 +200,12 @@ static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *c
 	a.tiles = t->panel * t->kt;
 	b.tiles = t->kt - ahead;
 	computing += max(max(supply_clocks(&a), supply_clocks(&b)), first) - first;
+	/* So does each later panel's, for what has no room beside the panel before. */
+	if (t->keep_a && 2 * a.tiles > product->room / product->a_bytes) {
+		if (!(product->flags & FTT_MATMUL_EXCHANGED))
+			a.tiles = 2 * a.tiles - product->room / product->a_bytes;
+		computing += (max(supply_clocks(&a), first) - first) * ((t->per_m - 1) / t->panel);
+	}
 	/* Nothing overlaps perfectly, so what is not slowest counts a little too. */
 	return max(max(computing, dram), max(a_clocks, b_clocks)) + (computing + dram) / 8 +
 	       (a_clocks + b_clocks) / 16 + (t->multicast ? FIRST_PACKET_CLOCKS : 0) + lag;
@@ -212,9 +222,9 @@ static void try_panel(struct search *search, u32 rows, bool keep_a)
 	while (t->mt != t->matrix_mt && (t->per_m % t->panel || t->matrix_mt % t->panel))
 		t->panel--;
 	clocks = cut_clocks(search->product, &search->trial);
-	if (!search->least || clocks < search->least) {
-		search->least = clocks;
+	if (!search->best.clocks || clocks < search->best.clocks) {
 		search->best = search->trial;
+		search->best.clocks = clocks;
 	}
 }
 

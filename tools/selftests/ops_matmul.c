@@ -179,6 +179,24 @@ TEST(weights_of_whole_tiles_are_right_on_any_grid)
 	note_digest();
 }
 
+/* With so many rows the transpose is planned, and a core keeps one panel of weights or two. */
+TEST(many_rows_by_bfp8_are_right)
+{
+	int fd = open_card();
+
+	for (u32 round = 0; round < rounds(4, 60); round++) {
+		struct tt_group group = group_of(fd, random_in(2, 3), random_in(1, 2));
+		struct sizes s = { random_in(260, 420), TT_TILE_SIDE * random_in(4, round % 2 ? 40 : 12),
+				   random_in(200, 600), 1, 1 };
+		struct tensor t[TENSORS];
+
+		make_product(t, s, BFP8, TRANSPOSED);
+		check(&group, t);
+		OK(tt_group_destroy(&group));
+	}
+	note_digest();
+}
+
 TEST(int4_weights_are_right_on_any_grid)
 {
 	int fd = open_card();
@@ -251,6 +269,35 @@ TEST(a_bad_value_marks_only_what_it_reaches_in_its_own_matrix)
 		check(&group, t);
 	}
 	note_digest();
+}
+
+/* Other results may be marked too, or the job may fail if cores divide that operand's screening. */
+TEST(a_bad_value_shows_among_many_rows_by_bfp8)
+{
+	int fd = open_card();
+	u32 marked = 0;
+
+	for (u32 round = 0; round < rounds(4, 40); round++) {
+		struct tt_group group = group_of(fd, 1 + round / 2 % 2, 2 - round / 2 % 2);
+		struct sizes s = { 300, 8 * TT_TILE_SIDE, 256, 1, 1 };
+		struct tensor t[TENSORS];
+		double *expected;
+		int err;
+
+		make_product(t, s, BFP8, TRANSPOSED);
+		spoil(&t[A + round % 2]);
+		expected = expect(t);
+		err = run_tensors(&group, DRM_FTT_OP_MATMUL, t, C, (struct drm_ftt_array){});
+		CHECK(!err || err == -EREMOTEIO);
+		for (u64 i = 0; !err && i < count_elements(&t[OUT]); i++)
+			if (isnan(expected[i]) && !isnan(element_at(&t[OUT], i)))
+				FAIL("element %llu is %g, not NaN", i, element_at(&t[OUT], i));
+		marked += !err;
+		free(expected);
+		free_tensors(t, TENSORS);
+		OK(tt_group_destroy(&group));
+	}
+	CHECK(marked);
 }
 
 TEST(a_residual_is_added_in_fp32_and_may_be_the_result)

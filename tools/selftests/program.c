@@ -157,30 +157,31 @@ TEST(two_programs_alternate_a_thousand_times)
 	}
 }
 
-/* One is too large to be fetched ahead, and a list may start with either in place already. */
+/* One is too large for the cache, the others are too many, and a list may start with any in place. */
 TEST(programs_of_any_size_follow_one_another_in_any_order)
 {
 	int fd = open_card();
 	struct tt_group group = new_group(fd, 4, 64);
 	struct tt_buffer l1 = new_buffer(fd, 64, DRM_FTT_PLACE_L1, group.handle);
 	struct drm_ftt_arg arg = tt_arg_buffer(ON_ALL, tt_at(&l1, 0));
-	u32 programs[] = {
-		new_program(fd, "step_add"), new_program(fd, "step_multiply"), new_program(fd, "large"),
-	};
-	u32 expected = 0;
+	u32 programs[13] = { new_program(fd, "large") }, expected = 0;
 
+	for (u32 i = 1; i < ARRAY_SIZE(programs); i++)
+		programs[i] = new_program(fd, i % 2 ? "step_add" : "step_multiply");
 	for (u32 list = 0; list < 20; list++) {
-		struct drm_ftt_op ops[8];
+		struct drm_ftt_op ops[60];
+		u32 count = list % 4 ? 8 : ARRAY_SIZE(ops);
 
-		for (u32 i = 0; i < ARRAY_SIZE(ops); i++) {
-			u32 pick = random_in(0, ARRAY_SIZE(programs));
+		for (u32 i = 0; i < count; i++) {
+			u32 pick = random_in(0, count > 8 ? 13 : 3) ?: random_in(0, 1) * 13;
 
 			ops[i] = pick < ARRAY_SIZE(programs) ?
 				 tt_op_run(programs[pick], TT_ARRAY(&arg, 1)) :
 				 tt_op_fill(tt_at(&l1, 32), 0, 32);
-			expected = pick == 0 ? expected + 7 : pick == 1 ? expected * 3 : expected;
+			if (pick % ARRAY_SIZE(programs))
+				expected = pick % 2 ? expected + 7 : expected * 3;
 		}
-		OK(tt_execute(&group, TT_ARRAY(ops, ARRAY_SIZE(ops))));
+		OK(tt_execute(&group, TT_ARRAY(ops, count)));
 	}
 	for (u32 core = 0; core < 4; core++) {
 		u32 *words = download(&group, tt_at_core(&l1, core, 0), l1.size);
@@ -223,6 +224,23 @@ TEST(a_repeated_programs_text_is_not_fetched_again, .needs = NEEDS_MODEL)
 		CHECK_OP(bytes_fetched(&group, large), <, KIB);
 		bytes_fetched(&group, other);
 	}
+}
+
+TEST(programs_that_alternate_in_a_list_are_fetched_once, .needs = NEEDS_MODEL)
+{
+	struct tt_group group = new_group(open_card(), 4, 0);
+	u32 programs[] = { new_program(group.fd, "exit"), new_program(group.fd, "exit") };
+	long long multicasts[2];
+	struct drm_ftt_op ops[20];
+
+	for (u32 i = 0; i < ARRAY_SIZE(ops); i++)
+		ops[i] = tt_op_run(programs[i % 2], NO_ARGS);
+	for (u32 i = 0; i < 2; i++) {
+		sim("stats-reset");
+		OK(tt_execute(&group, TT_ARRAY(ops, i ? ARRAY_SIZE(ops) : 4)));
+		multicasts[i] = sim_value("stats", "multicasts");
+	}
+	CHECK_EQ(multicasts[1], multicasts[0]);
 }
 
 TEST(each_processor_gets_its_own_arguments_and_zeros_beyond_them)

@@ -146,7 +146,8 @@ static void add_load(struct ftt_commands *commands, struct ftt_switch *programs,
 	commands->cache_in_use = false;
 }
 
-static void add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
+/* Returns whether the program is cached. */
+static bool add_switch(struct ftt_commands *commands, struct ftt_switch *programs,
 		       const struct ftt_code *program)
 {
 	u32 cached_at = ftt_code_cache_find(&commands->programs, program);
@@ -165,6 +166,7 @@ static void add_switch(struct ftt_commands *commands, struct ftt_switch *program
 	}
 	commands->program = program;
 	commands->last->programs = l1_address(commands, programs);
+	return cached_at;
 }
 
 /* Adds a command that launches, then its circular buffers, then @bytes at *@rest. */
@@ -173,15 +175,18 @@ static int add_launch(struct ftt_commands *commands, u32 op, const struct ftt_co
 		      struct ftt_reason *why)
 {
 	u32 switch_bytes = program == commands->program ? 0 : sizeof(struct ftt_switch);
-	struct ftt_command *command;
+	struct ftt_command *before = commands->last, *command;
 	struct ftt_cb_state *states;
+	bool at_hand;
 
 	command = add_command(commands, op,
 			      sizeof(*command) + switch_bytes + nr_cbs * sizeof(*states) + bytes, why);
 	if (IS_ERR(command))
 		return PTR_ERR(command);
-	if (switch_bytes)
-		add_switch(commands, (void *)(command + 1), program);
+	at_hand = switch_bytes ? add_switch(commands, (void *)(command + 1), program) :
+				 !program->info.reloads;
+	if (last_host_chunk(commands)->steps > 1)
+		before->runs_on = at_hand;
 	states = (void *)(command + 1) + switch_bytes;
 	command->processors = program->processors;
 	command->program_id = program->id;
