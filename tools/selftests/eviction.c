@@ -45,6 +45,7 @@ TEST(ends_the_work_frees_what_is_held_and_says_why)
 	REFUSED(tt_buffer_create(fd, &card, 1, DRM_FTT_PLACE_DRAM, 0), ECONNABORTED, "evicted");
 	CHECK_EQ(evict_file(fd), 0);
 	bystander_finish(bystander);
+	act_as(0);
 	EVENTUALLY(pinned_pages() <= pinned);
 
 	/* Mappings stay as they were, and are all that is left. */
