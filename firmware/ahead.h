@@ -12,7 +12,10 @@
 struct ahead {
 	u32 left;		/* bytes */
 	u32 at_once;
-	u32 stripe, within;	/* of the next byte */
+	u32 unit;		/* the next byte's place in the stripes, in units of FTT_FETCH_ALIGN */
+	u32 in_column;		/* the bytes that are left of its column */
+	u32 column_bytes;
+	u32 gap;		/* the units from the end of a column to this core's next */
 	u32 start, to;		/* in L1: of the first byte, and of the next */
 	u32 bank_address[FTT_MAX_BANKS];
 };

@@ -102,6 +102,9 @@ u64 ftt_piece_plan(const struct ftt_piece *piece, const struct ftt_shape *shape,
 	struct ftt_plan *plan = &planned->plan;
 
 	planned->op = piece->op;
+	planned->op.on_card = true;
+	for (u32 i = 0; i < FTT_OPERANDS; i++)
+		planned->op.on_card &= !piece->op.bytes[i] || piece->places[i].kind != FTT_BUFFER_HOST;
 	ftt_plan(plan, &planned->op, shape);
 	if (plan->head.bytes_only)
 		return LAUNCH_CLOCKS + estimate_bytes(piece, plan);

@@ -103,8 +103,9 @@ void ftt_interlude_end(const struct ftt_interlude *interlude, const struct ftt_p
 	*interlude->ahead = (struct ftt_ahead){
 		.weights = *weights,
 		.stride = stride,
+		.column_bytes = plan->head.tiles.kt * plan->cbs[FTT_CB_B].page_bytes,
 		.bytes = plan->ahead_tiles * plan->cbs[FTT_CB_B].page_bytes,
-		.to = FTT_L1_CB_ARENA + at,
+		.to = (FTT_L1_CB_ARENA + at) / FTT_FETCH_ALIGN,
 		.cores = cores,
 		.at_once = clamp((REQUESTS + cores / 2) / cores, 1U, MOST_AT_ONCE),
 	};

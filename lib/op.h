@@ -108,6 +108,7 @@ struct ftt_op_def {
  * @nr_tensors: How many tensors the caller has to copy in.
  * @nr_params: Likewise for parameters.
  * @has_runs: Some operand is not moved in whole tiles.
+ * @on_card: Every operand is known to lie on the card. Only its speed may depend on this.
  * @tensor: The operands. Of a range of bytes, only ``at`` is set.
  * @bytes: The extent of each; zero for one that is absent.
  * @params: The parameters.
@@ -120,6 +121,7 @@ struct ftt_op {
 	u32 nr_tensors;
 	u32 nr_params;
 	bool has_runs;
+	bool on_card;
 	struct drm_ftt_tensor tensor[FTT_OPERANDS];
 	u64 bytes[FTT_OPERANDS];
 	u32 params[DRM_FTT_MAX_PARAMS];

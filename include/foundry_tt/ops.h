@@ -147,7 +147,9 @@ struct ftt_share_words {
 
 /* A mover's page of the stage: slots for runs at any alignment, and then some indices. */
 #define FTT_STAGE_SLOTS		32
-#define FTT_STAGE_SLOT_BYTES	(64 + FTT_TILE_DIM * 8)
+/* Aligned rows of up to this many bytes move much faster than others, if they are on the card. */
+#define FTT_SHORT_ROW_BYTES	(FTT_TILE_DIM * 8)
+#define FTT_STAGE_SLOT_BYTES	(64 + FTT_SHORT_ROW_BYTES)
 #define FTT_STAGE_BYTES		(FTT_STAGE_SLOTS * FTT_STAGE_SLOT_BYTES + 2304)
 
 #define FTT_OP_WORDS		8

@@ -146,11 +146,12 @@ struct ftt_switch {
  */
 struct ftt_ahead {
 	struct ftt_buffer weights;	/* interleaved; its ``bytes`` are the operand's extent */
-	u32 stride;		/* from one core's first byte to the next's */
+	u32 stride;		/* from a column of tiles to the next; each core has every @cores'th */
+	u32 column_bytes;
 	u32 bytes;		/* the most that a core reads */
-	u32 to;
-	u16 cores;
-	u16 at_once;		/* requests that each has in flight */
+	u16 to;			/* in units of FTT_FETCH_ALIGN */
+	u8 cores;
+	u8 at_once;		/* requests that each has in flight */
 };
 
 /* Memory that a processor sets up before each launch. */

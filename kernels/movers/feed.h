@@ -233,10 +233,21 @@ ftt_inline bool feed_serve(struct feed *f)
 	}
 }
 
+/* The tiles that the firmware has asked for become the first batch, whose id it has used. */
+ftt_inline void take_over(struct feed *f, u32 tiles)
+{
+	for (u32 count; tiles; tiles -= count) {
+		count = ftt_min(tiles, f->left);
+		f->tile += count;
+		f->next = 0;
+		add_batch(f, 0, 0, count);
+	}
+}
+
 ftt_inline void open_reader(struct feed *f, struct line line)
 {
 	const struct ftt_walk *walk = &f->plan->walk;
-	const u32 ahead = FTT_NOC ? 0 : ftt_core->ahead / f->cb.page_bytes;
+	const u32 ahead = FTT_NOC ? 0 : ftt_min(ftt_core->ahead / f->cb.page_bytes, f->total);
 
 	f->batch = ftt_min(walk->at_once ?: FTT_TILES_AT_ONCE, f->cb.pages / 2);
 	if (line.length > 1 && f->batch * f->cb.page_bytes > FTT_NIU_MAX_BYTES)
@@ -263,8 +274,7 @@ ftt_inline void open_reader(struct feed *f, struct line line)
 	if (ahead) {
 		/* DRAM serves a core by what it has in flight, so this lets all end together. */
 		f->batch -= f->batch * ftt_min(ahead, f->total * 3 / 4) / f->total;
-		f->tile += ahead;
-		add_batch(f, f->cb.address, ahead, ahead);
+		take_over(f, ahead);
 	} else {
 		read_next(f, ftt_min(f->batch, FIRST_BATCH_TILES));
 	}

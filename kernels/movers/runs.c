@@ -98,7 +98,11 @@ compact void open_runs(struct runs *runs, const struct ftt_op_plan *op,
 	runs->has_faces = plan->walk.run == FTT_FACE_DIM && !(plan->walk.flags & FTT_WALK_DOWN) &&
 			  runs->axis[FTT_AXIS_ROWS].step[2] == FTT_FACE_DIM &&
 			  plan->buffer.kind != FTT_BUFFER_HOST;
-	if (runs->has_faces)
+	runs->has_rows = plan->walk.run == FTT_TILE_DIM && !(plan->walk.flags & FTT_WALK_DOWN) &&
+			 plan->buffer.kind != FTT_BUFFER_HOST &&
+			 !((runs->axis[FTT_AXIS_ROWS].step[2] * runs->size | plan->buffer.offset) %
+			   READ_ALIGNMENT);
+	if (runs->has_faces || runs->has_rows)
 		ftt_tiles_open(&runs->tiles, &plan->buffer, FTT_TILE_BYTES, 0);
 	runs->id = id;
 	runs->stage = ftt_cb_open(op->stage_cb).base + FTT_NOC * FTT_STAGE_BYTES;
@@ -263,6 +267,85 @@ static compact void start_lines(struct runs *runs, const struct patch *patch)
 	}
 }
 
+/* Moves some bytes of an operand on the card, from the @at'th ROW_UNIT of it on. */
+ftt_inline void start_piece(const struct ftt_tiles *tiles, struct ends ends, u32 at, u32 own,
+			    u32 local, u32 left)
+{
+	at += tiles->start * (READ_ALIGNMENT / ROW_UNIT);
+	do {
+		u32 stripe = at / (FTT_STRIPE_BYTES / ROW_UNIT);
+		u32 within = at * ROW_UNIT % FTT_STRIPE_BYTES;
+		u32 row = (u64)stripe * tiles->reciprocal >> 32;
+		u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks,
+					   tiles->spread);
+		u32 bytes = ftt_min(left, FTT_STRIPE_BYTES - within);
+
+		start_packet(ends, tiles->bank[bank].coord,
+			     tiles->bank[bank].address + row * tiles->row_bytes + within, own, local,
+			     bytes);
+		at += bytes / ROW_UNIT;
+		local += bytes;
+		left -= bytes;
+	} while (__builtin_expect(left, 0));
+}
+
+/* Copies short rows between the stage and their faces, and waits for that. */
+static out_of_line void copy_short_rows(const struct runs *runs, const struct patch *patch)
+{
+	const struct ftt_axis *axis = runs->page_axis;
+	const u32 size = runs->size, own = ftt_core->coord, bytes = FTT_FACE_DIM * size;
+	const u32 first = patch->page_row, end = first + patch->size[FTT_AXIS_ROWS];
+	const struct ftt_axis down = axis[FTT_AXIS_ROWS];
+
+	for (u32 column = 0; column < patch->size[FTT_AXIS_COLUMNS]; column += FTT_FACE_DIM) {
+		const u32 face = patch->page + find_place(axis, column) * size;
+		struct ends ends = open_series(true, COPY_ID);
+
+		if (runs->writes)
+			ends = (struct ends){ ends.there, ends.here };
+		for (u32 row = first, slot = runs->stage + column * size; row != end;
+		     row++, slot += FTT_SHORT_ROW_BYTES)
+			start_packet(ends, own, face + place_on(&down, row) * size, own, slot, bytes);
+	}
+	await_transfers(COPY_ID);
+}
+
+/* Many short rows, from element @unit on. They take the whole stage, and share each wait. */
+static out_of_line void move_short_rows(struct runs *runs, const struct patch *patch, u32 unit)
+{
+	const u32 columns = patch->size[FTT_AXIS_COLUMNS], step = runs->axis[FTT_AXIS_ROWS].step[2];
+	const u32 shift = __builtin_ctz(ROW_UNIT) - __builtin_ctz(runs->size), own = ftt_core->coord;
+	const u32 end = runs->stage + patch->size[FTT_AXIS_ROWS] * FTT_SHORT_ROW_BYTES;
+	const u32 bytes = columns * runs->size, last = runs->last;
+	struct ends ends;
+
+	finish_runs(runs);
+	if (runs->writes)
+		copy_short_rows(runs, patch);
+	ends = open_series(runs->writes, runs->id);
+	for (u32 slot = runs->stage; slot != end; slot += FTT_SHORT_ROW_BYTES, unit += step) {
+		check_extent(unit, columns, last);
+		start_piece(&runs->tiles, ends, unit >> shift, own, slot, bytes);
+	}
+	await_transfers(runs->id);
+	if (!runs->writes)
+		copy_short_rows(runs, patch);
+}
+
+ftt_inline bool try_short_rows(struct runs *runs, const struct patch *patch)
+{
+	const u32 columns = patch->size[FTT_AXIS_COLUMNS], rows = patch->size[FTT_AXIS_ROWS];
+	const u32 unit = patch->origin + patch->first[FTT_AXIS_COLUMNS] +
+			 patch->first[FTT_AXIS_ROWS] * runs->axis[FTT_AXIS_ROWS].step[2];
+
+	if (!runs->has_rows || rows <= FTT_THIN_ROWS || rows > FTT_STAGE_SLOTS ||
+	    columns % FTT_FACE_DIM || columns * runs->size > FTT_SHORT_ROW_BYTES ||
+	    unit * runs->size % READ_ALIGNMENT)
+		return false;
+	move_short_rows(runs, patch, unit);
+	return true;
+}
+
 /*
  * The same @rows of several faces in a row of tiles, from element @unit on. A cache is written so,
  * and heads are gathered so, which is why it finds each bank itself.
@@ -291,23 +374,8 @@ static out_of_line void start_faces(struct runs *runs, u32 unit, u32 page, u32 f
 	limit = runs->last - (rows * FTT_FACE_DIM - 1);
 	ends = open_series(runs->writes, runs->id);
 	do {
-		u32 at = tiles->start * (READ_ALIGNMENT / ROW_UNIT) + (unit >> shift), done = 0;
-
 		check_extent(unit, 1, limit);
-		do {
-			u32 stripe = at / (FTT_STRIPE_BYTES / ROW_UNIT);
-			u32 within = at * ROW_UNIT % FTT_STRIPE_BYTES;
-			u32 row = (u64)stripe * tiles->reciprocal >> 32;
-			u32 bank = ftt_stripe_bank(row, stripe - row * tiles->banks, tiles->banks,
-						   tiles->spread);
-			u32 bytes = ftt_min(face_bytes - done, FTT_STRIPE_BYTES - within);
-
-			start_packet(ends, tiles->bank[bank].coord,
-				     tiles->bank[bank].address + row * tiles->row_bytes + within, own,
-				     page + done, bytes);
-			at += bytes / ROW_UNIT;
-			done += bytes;
-		} while (__builtin_expect(done != face_bytes, 0));
+		start_piece(tiles, ends, unit >> shift, own, page, face_bytes);
 		unit += step;
 		step = both - step;
 		page += page_step;
@@ -321,7 +389,8 @@ out_of_line void start_patch(struct runs *runs, const struct patch *patch)
 	u32 row = patch->first[FTT_AXIS_ROWS], page_row = patch->page_row;
 
 	if (!runs->has_faces || columns % FTT_FACE_DIM) {
-		start_lines(runs, patch);
+		if (!try_short_rows(runs, patch))
+			start_lines(runs, patch);
 		return;
 	}
 	/* The whole rows of a face follow one another, in the operand as in the page. */

@@ -36,6 +36,7 @@ struct runs {
 	struct ftt_axis axis[2];
 	u32 size, last, writes;
 	bool has_faces;		/* it is in tiles on the card, whose banks are in @tiles */
+	bool has_rows;		/* likewise, in rows that all start alike in 64 bytes */
 	struct ftt_tiles tiles;
 	struct ftt_axis page_axis[2];
 	u32 id;

@@ -28,7 +28,7 @@ struct mover {
 	/* The indices that have been read and not yet used. */
 	u32 indices, nr_indices;
 	/* The table's rows that writes in flight are going to. */
-	u32 nr_written;
+	u32 nr_written, written_end;
 	struct {
 		u32 first, end;
 	} written[WRITTEN_RANGES];
@@ -98,12 +98,15 @@ ftt_inline u32 checked_index(const s32 *words, bool wide, u32 table_rows)
 /* Writes finish in any order, so those to a row that is written again must finish first. */
 ftt_inline void claim_rows(struct mover *m, u32 first, u32 end)
 {
-	u32 i = 0;
+	/* Rows that ascend need no search. */
+	u32 i = first < m->written_end ? 0 : m->nr_written;
 
 	while (i < m->nr_written && (m->written[i].end <= first || m->written[i].first >= end))
 		i++;
 	if (i < m->nr_written || i == WRITTEN_RANGES)
 		settle(m);
+	if (end > m->written_end)
+		m->written_end = end;
 	m->written[m->nr_written].first = first;
 	m->written[m->nr_written++].end = end;
 }
@@ -196,6 +199,7 @@ compact void move_strips(const struct ftt_op_plan *op, const struct part *part)
 	m.finished = 0;
 	m.nr_indices = 0;
 	m.nr_written = 0;
+	m.written_end = 0;
 	open_runs(&m.runs, op, m.plan, 0, ID);
 	if (!walk->run)
 		ftt_tiles_open(&m.tiles, &m.plan->buffer, walk->unit_bytes, walk->thin_rows);

@@ -11,6 +11,7 @@
 #define LEAST_BATCH_BYTES 5120U
 #define MOST_AT_ONCE	16U
 #define MOST_B_TILES	256
+#define MOST_COLUMNS_AHEAD 4
 
 /**
  * ftt_matmul_depth() - The prefetch depth of a core that computes one output tile.
@@ -87,8 +88,9 @@ static void matmul_try_exchange(struct ftt_plan *plan, struct ftt_product *produ
 	other.b_in_runs = tensor[FTT_A].stride[0] == other.b_bytes;
 	other.flags ^= FTT_MATMUL_SWAPPED | FTT_MATMUL_EXCHANGED;
 	other_cut = ftt_cut_product(&other, &work);
+	/* It reads more, which hurts by more than the estimate where DRAM is nearly the limit. */
 	if (!ftt_is_direct(&other, &other_cut) || !other_cut.tiles.keep_a ||
-	    other_cut.clocks >= cut->clocks)
+	    other_cut.clocks >= cut->clocks - cut->clocks / (other.flags & FTT_MATMUL_RESIDUAL ? 8 : 64))
 		return;
 	*product = other;
 	*cut = other_cut;
@@ -126,7 +128,7 @@ static void matmul_size_cbs(struct ftt_plan *plan, const struct ftt_product *pro
 		cbs[FTT_CB_A].pages -= cbs[FTT_CB_A].pages % (tiles->panel * tiles->kt);
 	cbs[FTT_CB_B].pages = b_tiles;
 	if (ftt_reads_ahead(product, tiles))
-		plan->ahead_tiles = min(b_tiles, tiles->kt);
+		plan->ahead_tiles = min(b_tiles, MOST_COLUMNS_AHEAD * tiles->kt);
 }
 
 /* How many tiles of B a reader starts on at once, and how many such batches it has in flight. */

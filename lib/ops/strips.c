@@ -10,8 +10,10 @@
 #define STRIP_CLOCKS	500
 #define TILE_CLOCKS	80
 #define RUN_CLOCKS	500
+#define SHORT_RUN_CLOCKS 70
 #define FACE_CLOCKS	35
 #define PACKET_CLOCKS	200
+#define DRAM_PACKET_CLOCKS 2
 
 /* The bytes in a row of a tile, if a stream has long runs along its rows; otherwise zero. */
 static u32 long_row_bytes(const struct ftt_walk *walk)
@@ -20,15 +22,28 @@ static u32 long_row_bytes(const struct ftt_walk *walk)
 	       FTT_TILE_DIM * walk->unit_bytes : 0;
 }
 
-/* A plan does not know where its operands are, but plain rows are mostly in host memory. */
+/* What a mover spends on a row of a strip, beside its faces. */
+static u32 run_clocks(const struct ftt_plan *plan, u32 width)
+{
+	for (const struct ftt_walk *walk = plan->walk; walk < plan->walk + 2; walk++)
+		if (long_row_bytes(walk) &&
+		    (!plan->op->on_card || (walk->flags & FTT_WALK_INDEXED) ||
+		     width * long_row_bytes(walk) > FTT_SHORT_ROW_BYTES ||
+		     walk->axis[FTT_AXIS_ROWS].step[2] * walk->unit_bytes % 64))
+			return RUN_CLOCKS;
+	return plan->head.tiles.m > FTT_THIN_ROWS ? SHORT_RUN_CLOCKS : RUN_CLOCKS;
+}
+
+/* If any operand is in host memory, it is taken to be the one that has plain rows. */
 static u64 strips_clocks(const struct ftt_plan *plan, const struct ftt_tile_plan *tiles, u32 width)
 {
 	u32 row_bytes = long_row_bytes(&plan->walk[0]) + long_row_bytes(&plan->walk[1]);
 	u32 rows = min_t(u32, tiles->m, FTT_TILE_DIM);
 	u32 strip = STRIP_CLOCKS + width * TILE_CLOCKS +
-		    rows * (row_bytes ? RUN_CLOCKS + 2 * width * FACE_CLOCKS : width * FACE_CLOCKS);
+		    rows * (row_bytes ? run_clocks(plan, width) + 2 * width * FACE_CLOCKS : width * FACE_CLOCKS);
 	/* A run that crosses from one page to the next is two packets. */
-	u32 run = row_bytes ? PACKET_CLOCKS + PACKET_CLOCKS * width * row_bytes / FTT_PAGE_BYTES : 0;
+	u32 packet = plan->op->on_card ? DRAM_PACKET_CLOCKS : PACKET_CLOCKS;
+	u32 run = row_bytes ? packet + packet * width * row_bytes / FTT_PAGE_BYTES : 0;
 
 	return (u64)tiles->per_m * (tiles->per_n / width) * strip +
 	       (u64)tiles->mt * rows * DIV_ROUND_UP(tiles->nt, width) * run;
