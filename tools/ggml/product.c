@@ -41,28 +41,28 @@ static struct operand weights_operand(struct builder *b, const struct ggml_tenso
  * Many rows are multiplied fastest if a core keeps four tiles of them in L1, which limits their
  * length. So longer ones are taken in slices, each of which is added to the sum of those before.
  */
-static void emit_sliced(struct builder *b, struct step step, const int64_t *size)
+static void emit_sliced(struct builder *b, struct step rest, const int64_t *size)
 {
-	const uint32_t length = step.operands[1].tensor.size[0];
+	const uint32_t length = rest.operands[1].tensor.size[0];
 	const uint32_t slices = size[1] > MANY_ROWS ? (length - 1) / LONGEST_SLICE + 1 : 1;
 	const uint32_t tiles = (tiles_along(length) - 1) / slices + 1;
-	struct drm_ftt_tensor *x = &step.operands[1].tensor, *weights = &step.operands[2].tensor;
-	struct operand sum = slices > 1 ? temporary(b, DRM_FTT_FORMAT_F32, size) : step.operands[0];
+	struct drm_ftt_tensor *x = &rest.operands[1].tensor, *weights = &rest.operands[2].tensor;
+	struct operand sum = slices > 1 ? temporary(b, DRM_FTT_FORMAT_F32, size) : rest.operands[0];
 
 	for (uint32_t left = length; left > tiles * SIDE; left -= tiles * SIDE) {
-		struct step slice = step;
+		struct step slice = rest;
 
 		slice.operands[0] = sum;
 		slice.operands[1].tensor.size[0] = tiles * SIDE;
 		slice.operands[2].tensor.size[1] = tiles * SIDE;
 		emit(b, slice);
-		step.operands[3] = sum;
+		rest.operands[3] = sum;
 		x->size[0] -= tiles * SIDE;
 		x->at.offset += tiles * x->stride[0];
 		weights->size[1] -= tiles * SIDE;
 		weights->at.offset += tiles * weights->stride[1];
 	}
-	emit(b, step);
+	emit(b, rest);
 }
 
 /* Whether a tensor is a whole matrix that is the same at any point in the graph. */
