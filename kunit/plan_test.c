@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The division of ops among cores, and the layout of circular buffers. */
+#include <foundry_tt/matmul.h>
+
 #include "plan.h"
 #include "suite.h"
 
@@ -129,6 +131,26 @@ TEST_ROWS(spread)
 
 static const struct {
 	const char *name;
+	u32 m, k, n, width, height, cb_bytes;
+	bool sliced;
+} slices_rows[] = {
+	{ "a prompt's long rows", 512, 14336, 4096, 12, 10, ARENA, true },
+	{ "the selftests' long rows", 128, 4096, 256, 2, 2, ARENA - (832 << 10), true },
+	{ "a token's", 1, 14336, 4096, 12, 10, ARENA },
+	{ "short rows", 512, 128, 4096, 12, 10, ARENA },
+};
+
+TEST_ROWS(slices)
+{
+	const struct drm_ftt_op op = { DRM_FTT_OP_MATMUL, .m = row->m, .k = row->k, .n = row->n };
+	const struct ftt_shape shape = { row->width, row->height, row->cb_bytes };
+	const struct ftt_tile_plan *tiles = &plan_op(test, &op, &shape)->head.tiles;
+
+	KUNIT_EXPECT_EQ(test, tiles->keep_a && tiles->keep_a < tiles->kt, row->sliced);
+}
+
+static const struct {
+	const char *name;
 	u32 type;
 } random_plans_rows[] = {
 	{ "ADD", DRM_FTT_OP_ADD },
@@ -170,8 +192,9 @@ TEST_ROWS(random_plans)
 		KUNIT_ASSERT_EQ(test, tiles->parts_m, DIV_ROUND_UP(tiles->mt, tiles->per_m));
 		KUNIT_ASSERT_GE(test, tiles->parts_n * tiles->per_n, tiles->nt);
 		KUNIT_ASSERT_LE(test, tiles->parts_n, tiles->nt);
-		if (tiles->keep_a)
-			KUNIT_ASSERT_GE(test, plan->cbs[FTT_CB_A].pages, tiles->panel * tiles->kt);
+		KUNIT_ASSERT_GE(test, plan->cbs[FTT_CB_A].pages, tiles->panel * tiles->keep_a);
+		if (tiles->keep_a && tiles->keep_a < tiles->kt)
+			KUNIT_ASSERT_GE(test, plan->cbs[FTT_CB_SUMS].pages, tiles->panel * tiles->per_n);
 		if (tiles->multicast) {
 			bool across = tiles->multicast == FTT_ROWS_ACROSS;
 			u32 bands = DIV_ROUND_UP(tiles->parts_n, across ? shape.height : shape.width);
@@ -211,6 +234,7 @@ static struct kunit_case cases[] = {
 	ROWS(circular_buffers),
 	ROWS(reciprocal),
 	ROWS(spread),
+	ROWS(slices),
 	ROWS(random_plans),
 	ROWS(move),
 	{}

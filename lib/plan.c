@@ -223,7 +223,7 @@ static void plan_size_cbs(struct ftt_plan *plan)
 		struct drm_ftt_cb *cb = &plan->cbs[i];
 
 		if (!cb->page_bytes)
-			*cb = (struct drm_ftt_cb){ 64, 1 };
+			*cb = (struct drm_ftt_cb){ FTT_UNUSED_CB_BYTES, 1 };
 		if (i == FTT_CB_OUT && !cb->pages)
 			cb->pages = FTT_OUT_TILES;
 		room -= cb->pages * cb->page_bytes;

@@ -9,6 +9,8 @@
 #define FTT_OUT_TILES		(2 * FTT_DST_TILES)
 /* What a reader keeps in flight; less does not hide the latency of DRAM. */
 #define FTT_STREAM_TILES	32
+/* What a circular buffer takes that lies unused between others. */
+#define FTT_UNUSED_CB_BYTES	64
 
 /**
  * struct ftt_shape - What a plan needs to know of a group.

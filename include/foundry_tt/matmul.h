@@ -30,6 +30,13 @@ enum ftt_matmul_flag {
 	FTT_MATMUL_EXCHANGED = 1 << 7,
 };
 
+/*
+ * A direct product may keep fewer k's of A than there are. It then goes through a panel's columns
+ * once for each such slice, and their sums wait in this circular buffer, as they were in Dst.
+ */
+#define FTT_CB_SUMS	4
+#define FTT_SUM_BYTES	(FTT_TILE_DIM * FTT_TILE_DIM * 4)
+
 /**
  * enum ftt_matmul_word - The plan's words.
  * @FTT_MATMUL_FLAGS: Bits of &enum ftt_matmul_flag.

@@ -60,7 +60,7 @@ struct ftt_tile_plan {
 	u32 parts_m, parts_n;
 	u32 per_m, per_n;
 	u32 panel;
-	u32 keep_a;		/* a panel of A stays in L1 for all its columns */
+	u32 keep_a;		/* the k's of a panel of A that stay in L1 for all its columns; or zero */
 	u32 multicast;		/* an enum ftt_part_grid */
 	u32 m, n, k;		/* the elements of one matrix */
 	u32 thin_rows;		/* zero unless the matrix is thin */

@@ -12,7 +12,7 @@
 
 #include "share.h"
 
-/* The input comes in laps: a panel of A, k after k, or a column of B. */
+/* The input comes in laps: a panel of A, k after k, or a column of B; or a slice of either. */
 struct feed {
 	const struct ftt_op_plan *op;
 	const struct part *part;
@@ -25,7 +25,8 @@ struct feed {
 	bool by_rows;		/* a panel lies row after row */
 	u32 batch;		/* the most tiles in one */
 	u32 window;		/* the most batches in flight */
-	u32 laps, lap;		/* in a panel, and begun in this one */
+	u32 laps, lap;		/* in a slice, and begun in this one */
+	u32 first_k;		/* of this slice */
 	u32 rows_done;		/* before this panel */
 	u32 left;		/* tiles in this lap */
 	u32 tile, row, rows;	/* the first tile of this k, and the next among its rows */
@@ -54,10 +55,15 @@ ftt_inline bool feeds_a(const struct feed *f)
 ftt_inline void start_lap(struct feed *f)
 {
 	const struct ftt_tile_plan *tiles = &f->op->tiles;
+	const u32 slice = tiles->keep_a ?: tiles->kt;
 
 	if (f->lap == f->laps) {
 		f->lap = 0;
-		f->rows_done += tiles->panel;
+		f->first_k += slice;
+		if (f->first_k >= tiles->kt) {
+			f->first_k = 0;
+			f->rows_done += tiles->panel;
+		}
 	}
 	if (feeds_a(f)) {
 		f->rows = ftt_min(tiles->panel, f->part->rows - f->rows_done);
@@ -66,7 +72,8 @@ ftt_inline void start_lap(struct feed *f)
 		f->tile = (f->part->j + f->lap * tiles->parts_n) *
 			  f->plan->walk.axis[FTT_AXIS_COLUMNS].step[0];
 	}
-	f->left = f->rows * tiles->kt;
+	f->tile += f->first_k * f->k_step;
+	f->left = f->rows * ftt_min(slice, tiles->kt - f->first_k);
 	f->row_start = f->cb.address;
 	f->lap++;
 }
@@ -254,6 +261,7 @@ ftt_inline void open_reader(struct feed *f, struct line line)
 		f->batch = FTT_NIU_MAX_BYTES / f->cb.page_bytes;
 	f->cb.limit = f->cb.pages;
 	f->lap = 0;
+	f->first_k = 0;
 	f->rows_done = 0;
 	f->row = 0;
 	f->rows = 1;

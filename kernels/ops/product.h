@@ -8,6 +8,9 @@
  * and TRISC1 the result. Unpacking four tiles of bf16 takes longer than those two phases, so a large
  * product is planned as its transpose instead, which has the same sources and a panel of weights.
  *
+ * If a panel of A is kept in slices, a block is one slice of a column. The next slice's block resumes
+ * with the same bits in Dst, so the result does not depend on the slices.
+ *
  * Dst is a ring of eight tiles, from which a block takes one for each operand that it screens, one
  * for each row, and a spare one if it has an addend, is transposed or has int4 weights.
  */
@@ -24,11 +27,15 @@
 #define FREED_SEMAPHORE	4
 #define NEVER		UINT32_MAX
 
-/* A copy of the plan. Private memory is four times as near as L1, and no fence empties it. */
+/*
+ * A copy of the plan, in which the slice at hand gives ``k``, ``kt`` and the format that is packed.
+ * Private memory is four times as near as L1, and no fence empties it.
+ */
 struct product {
 	struct ftt_tile_plan tiles;
 	u32 flags;		/* bits of enum ftt_matmul_flag */
 	u32 b_format, c_format, out_format;
+	bool resumes, ends;	/* a slice comes before this one; none comes after it */
 };
 
 /* A block screens an operand at every @step'th k from @first, which may be NEVER. */
@@ -49,7 +56,7 @@ struct block {
 
 ftt_inline bool has_addend(const struct product *p)
 {
-	return p->flags & (FTT_MATMUL_BIAS | FTT_MATMUL_RESIDUAL);
+	return p->ends && (p->flags & (FTT_MATMUL_BIAS | FTT_MATMUL_RESIDUAL));
 }
 
 ftt_inline bool is_swapped(const struct product *p)
@@ -68,6 +75,11 @@ ftt_inline bool has_weights_in_b(const struct product *p)
 	return p->flags & (FTT_MATMUL_SWAPPED | FTT_MATMUL_EXCHANGED);
 }
 
+ftt_inline bool transposes(const struct product *p)
+{
+	return p->ends && has_weights_in_b(p);
+}
+
 ftt_inline bool is_int4(const struct product *p)
 {
 	return p->flags & FTT_MATMUL_INT4;
@@ -75,7 +87,7 @@ ftt_inline bool is_int4(const struct product *p)
 
 ftt_inline bool has_spare(const struct product *p)
 {
-	return has_addend(p) || has_weights_in_b(p) || is_int4(p);
+	return has_addend(p) || transposes(p) || is_int4(p);
 }
 
 /* How many of a length's elements lie in its last tile. */

@@ -12,12 +12,12 @@
 /* Registers 0 to 3 hold four rows of sums, and these what is added to them. */
 #define ADDEND		FTT_VECTOR_QUARTERS
 
-/* For TRISC0 and TRISC1 alike. The unpacker is left set up for the addend. */
-static inline void load_addend(const struct product *p, u32 address, u32 ring, bool first)
+/* Brings a tile into the ring, for TRISC0 and TRISC1 alike. The unpacker is left set up for that. */
+static inline void load_tile(u32 format, u32 address, u32 ring, bool first)
 {
 	struct ftt_exact exact = {
 		.places = FTT_PLACE_ROWS | FTT_PLACE_QUARTERS,
-		.unpacking = first ? NEVER : p->c_format,
+		.unpacking = first ? NEVER : format,
 	};
 
 	if (FTT_PROCESSOR == FTT_TRISC1) {
@@ -25,7 +25,7 @@ static inline void load_addend(const struct product *p, u32 address, u32 ring, b
 		ftt_dst_select(0, 0);
 		tt_issue(TT_SETC16(TT_THREAD_SRC_A_GIVEN, 1));
 	}
-	ftt_exact_load(&exact, p->c_format, address, ring % RING_TILES);
+	ftt_exact_load(&exact, format, address, ring % RING_TILES);
 	if (FTT_PROCESSOR == FTT_TRISC1)
 		tt_issue(TT_SETC16(TT_THREAD_SRC_A_GIVEN, 0));
 }

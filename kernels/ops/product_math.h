@@ -95,6 +95,24 @@ ftt_inline void claim_cleared(struct math *math, u32 ring, bool thin)
 		tt_push(TT_ZEROACC_FACE(ring % FTT_DST_TILES * 4) + face);
 }
 
+static __attribute__((__noinline__)) void claim_resumed(struct math *math, u32 ring, u32 rows)
+{
+	for (u32 row = 0; row < rows; row++) {
+		claim(math, ring + row);
+		load_tile(FTT_TILE_FP32, 0, ring + row, false);
+	}
+}
+
+/* The packer shares a word of configuration with the matrix unit, so both must be idle. */
+static inline void change_packed_format(struct math *math, u32 format)
+{
+	ftt_self->wait = FTT_WAIT_PROCESSOR | FTT_TRISC2 << FTT_WAIT_DETAIL_SHIFT;
+	while (math->free != RING_TILES)
+		math->free += tt_semaphore_take_all(FREED_SEMAPHORE);
+	ftt_self->wait = FTT_WAIT_NONE;
+	tt_configure(TT_CFG_ALU, TT_ALU(TT_FORMAT_TF32, format), TT_MATRIX | TT_VECTOR);
+}
+
 ftt_inline u32 probe_for(bool edge)
 {
 	return edge ? SCREEN_EDGE_PROBE : SCREEN_INNER_PROBE;
@@ -148,15 +166,15 @@ ftt_inline void multiply_expanded(u32 last, const struct block *block, u32 row, 
 }
 
 /* It needs the spare tile from the start. */
-static __attribute__((__noinline__)) void multiply_int4(struct math *math,
-							const struct ftt_tile_plan *plan,
+static __attribute__((__noinline__)) void multiply_int4(struct math *math, const struct product *p,
 							const struct block *given)
 {
+	const struct ftt_tile_plan *plan = &p->tiles;
 	const u32 kt = plan->kt, edge = plan->k / FTT_TILE_DIM, last = math->last;
 	const struct block copy = *given, *block = &copy;
 	const bool thin = plan->thin_rows;
 
-	for (u32 row = 0; row < block->rows; row++)
+	for (u32 row = 0; row < block->rows && !p->resumes; row++)
 		claim_cleared(math, block->ring + row, thin);
 	claim(math, block->spare);
 	for (u32 k = 0, next_a = block->a.first, next_b = block->b.first; k < kt; k++) {
@@ -268,7 +286,7 @@ ftt_inline void multiply_whole(struct math *math, const struct product *p,
 	for (u32 k = 0, next_a = a.first, next_b = b.first, end; k < kt;) {
 		bool screens_b = always_b || k == next_b;
 
-		multiply_step(math, &s, !k, k == next_a, screens_b);
+		multiply_step(math, &s, !k && !p->resumes, k == next_a, screens_b);
 		end_step(&s, screens_b, k == edge);
 		next_a += k == next_a ? a.step : 0;
 		next_b += k == next_b ? b.step : 0;
@@ -286,7 +304,7 @@ ftt_inline void add_to_block(const struct product *p, const struct block *block)
 
 	for (u32 row = 0; row < block->rows; row++) {
 		if (!row || !bias)
-			load_addend(p, 0, block->spare, false);
+			load_tile(p->c_format, 0, block->spare, false);
 		if (!row && bias)
 			spread_bias(block->spare);
 		add_rows(ring_place(block->result + row), bias ? NEVER : ring_place(block->spare),
@@ -316,8 +334,10 @@ ftt_inline void multiply_block(struct math *math, const struct product *p,
 		claim(math, block->ring_a);
 		open_screen(p, source_of_a(is_swapped(p)));
 	}
+	if (p->resumes)
+		claim_resumed(math, block->ring, block->rows);
 	if (is_int4(p))
-		multiply_int4(math, &p->tiles, block);
+		multiply_int4(math, p, block);
 	else if (p->tiles.thin_rows)
 		multiply_thin(math, &p->tiles, block);
 	else if (is_swapped(p))
@@ -328,7 +348,7 @@ ftt_inline void multiply_block(struct math *math, const struct product *p,
 		multiply_whole(math, p, block, false, false);
 	if (has_spare(p) && !is_int4(p))
 		claim(math, block->ring + block->rows);
-	if (has_weights_in_b(p))
+	if (transposes(p))
 		transpose_tiles(block->ring, block->rows,
 				p->out_format == FTT_TILE_BF16 && !has_addend(p) ? 2 : 3);
 	if (has_addend(p))

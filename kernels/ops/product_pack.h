@@ -17,7 +17,7 @@ _Static_assert(ROW_SUMS + SCREEN_SUM_ROWS * TT_FACE_ROWS * sizeof(float) <=
 	       FTT_L1_SCRATCH + FTT_SCRATCH_BYTES, "both screens fit");
 
 struct packing {
-	struct ftt_cb out;
+	struct ftt_cb out, sums;
 	u32 bad_rows;		/* a bit for each row of a tile, in this panel */
 	u32 bad_columns;	/* likewise, in any column so far */
 	u32 failure;
@@ -28,14 +28,18 @@ ftt_inline u32 out_bytes(const struct product *p)
 	return p->out_format == FTT_TILE_FP32 ? sizeof(float) : sizeof(u16);
 }
 
+static void set_packer(const struct product *p)
+{
+	tt_configure(TT_CFG_PACK_FORMAT, TT_PACK_FORMAT(p->out_format, p->out_format), TT_PACKER);
+	tt_configure(TT_CFG_PACK_STRIDES, TT_FACE_ROWS * out_bytes(p) << 16, 0);
+}
+
 ftt_inline void open_packer(const struct product *p)
 {
 	ftt_pack_init(2);
 	tt_issue(TT_SETC16(TT_THREAD_PACK_MODE(PACK_SKIP), SCREEN_BLOCK_ROWS));
-	if (p->out_format != FTT_TILE_FP32)
-		return;
-	tt_configure(TT_CFG_PACK_FORMAT, TT_PACK_FORMAT(FTT_TILE_FP32, FTT_TILE_FP32), 0);
-	tt_configure(TT_CFG_PACK_STRIDES, TT_FACE_ROWS * sizeof(float) << 16, 0);
+	if (p->out_format == FTT_TILE_FP32)
+		set_packer(p);
 }
 
 /* Packs @fours groups of four rows from a tile of the ring, and frees it. */
@@ -104,7 +108,7 @@ ftt_inline u32 judge(struct packing *out, const struct product *p, const struct 
 
 	ftt_fence();
 	if (block->a.first != NEVER) {
-		out->bad_rows = bad_rows_of_a(p);
+		out->bad_rows = bad_rows_of_a(p) | (p->resumes ? out->bad_rows : 0);
 		if (out->bad_rows && block->a.step > 1)
 			out->failure = FTT_FAIL_RANGE;
 	}
@@ -114,12 +118,13 @@ ftt_inline u32 judge(struct packing *out, const struct product *p, const struct 
 	if (bad && block->b.step > 1)
 		out->failure = FTT_FAIL_RANGE;
 	out->bad_columns |= bad;
-	return bad;
+	return p->resumes ? out->bad_columns : bad;
 }
 
 ftt_inline void pack_block(struct packing *out, const struct product *p, const struct block *block)
 {
 	u32 rows = p->tiles.thin_rows ? TT_FACE_ROWS + FTT_THIN_ROWS : TT_TILE_ROWS;
+	struct ftt_cb *to = p->ends ? &out->out : &out->sums;
 	u32 bad_columns = 0;
 
 	ftt_pack_acquire();
@@ -128,26 +133,26 @@ ftt_inline void pack_block(struct packing *out, const struct product *p, const s
 		pack_sums(p, block->ring_b, !is_swapped(p));
 	if (block->a.first != NEVER)
 		pack_sums(p, block->ring_a, is_swapped(p));
-	if (has_weights_in_b(p))
+	if (transposes(p))
 		tt_issue(TT_SEMPOST(FREED_SEMAPHORE));
 	if (block->ring != block->ring_b)
 		tt_drain();
 	for (u32 row = 0; row < block->rows; row++) {
-		u32 page = ftt_cb_reserve(&out->out);
+		u32 page = ftt_cb_reserve(to);
 
 		pack(block->result + row, page, rows / 4, PACK_NEXT);
 		if (!row)
 			bad_columns = judge(out, p, block);
-		if (__builtin_expect(out->bad_rows | bad_columns, 0))
+		if (__builtin_expect(out->bad_rows | bad_columns, 0) && p->ends)
 			mark(page, out_bytes(p), is_exchanged(p) ? bad_columns : out->bad_rows,
 			     is_exchanged(p) ? out->bad_rows : bad_columns);
 		/* The mover starts on the first tile while the others are packed. */
 		if (!row || row == block->rows - 1) {
 			tt_drain();
-			ftt_cb_push(&out->out);
+			ftt_cb_push(to);
 		}
 	}
-	if (has_spare(p) && !has_weights_in_b(p))
+	if (has_spare(p) && !transposes(p))
 		tt_issue(TT_SEMPOST(FREED_SEMAPHORE));
 }
 

@@ -22,7 +22,7 @@ enum { WEIGHTS_ADDRESS = 1, WEIGHTS_STRIDE, PANEL_ADDRESS, PANEL_STRIDE, PANEL_B
 #define NEXT_PAGE_LENGTH	4
 
 struct unpacking {
-	struct ftt_cb a, b, c;
+	struct ftt_cb a, b, c, sums;
 	struct ftt_cb panel;	/* where A's panel starts */
 	bool pop_a;		/* this is the last use of A's pages */
 	u32 a_source, b_source;
@@ -213,10 +213,20 @@ ftt_inline void unpack_addend(struct unpacking *in, const struct product *p,
 			      const struct block *block)
 {
 	for (u32 row = 0; row < (p->flags & FTT_MATMUL_BIAS ? 1 : block->rows); row++)
-		load_addend(p, ftt_cb_take(&in->c), block->spare, !row);
+		load_tile(p->c_format, ftt_cb_take(&in->c), block->spare, !row);
 	set_unpackers(p);
 	pop(in, 0);
 	ftt_cb_pop(&in->c);
+}
+
+static __attribute__((__noinline__)) void unpack_sums(struct unpacking *in, const struct product *p,
+						      u32 ring, u32 rows)
+{
+	for (u32 row = 0; row < rows; row++)
+		load_tile(FTT_TILE_FP32, ftt_cb_take(&in->sums), ring + row, !row);
+	set_unpackers(p);
+	tt_drain();
+	ftt_cb_pop(&in->sums);
 }
 
 ftt_inline void unpack_steps(struct unpacking *in, const struct product *p,
@@ -251,11 +261,13 @@ ftt_inline void unpack_block(struct unpacking *in, const struct product *p,
 		in->a.count = in->panel.count;
 	}
 	in->pop_a = !p->tiles.keep_a || block->last_column;
+	if (p->resumes)
+		unpack_sums(in, p, block->ring, block->rows);
 	if (is_int4(p))
 		unpack_int4(in, p, block);
 	else
 		unpack_steps(in, p, block);
-	if (has_weights_in_b(p)) {
+	if (transposes(p)) {
 		tt_issue(TT_UNPACR_ZEROS(TT_SRC_A));
 		tt_issue(TT_UNPACR_ZEROS(TT_SRC_B));
 	}

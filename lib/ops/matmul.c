@@ -116,6 +116,15 @@ static void matmul_size_cbs(struct ftt_plan *plan, const struct ftt_product *pro
 		cbs[FTT_CB_OUT].pages = 2;
 		return;
 	}
+	if (ftt_waiting_sums(tiles)) {
+		cbs[FTT_CB_SUMS] = (struct drm_ftt_cb){ FTT_SUM_BYTES, ftt_waiting_sums(tiles) };
+		cbs[FTT_CB_A].pages = 2 * tiles->panel * tiles->keep_a;
+		room -= ftt_cb_bytes(&cbs[FTT_CB_SUMS]) + ftt_cb_bytes(&cbs[FTT_CB_A]);
+		/* B comes slowly while the next slice is read, so it needs many tiles in hand. */
+		cbs[FTT_CB_B].pages = min_t(u32, (room - FTT_UNUSED_CB_BYTES) / b_bytes, MOST_B_TILES);
+		plan->nr_cbs = FTT_CB_SUMS + 1;
+		return;
+	}
 	/* B lasts longer the more rows use it. A fetches its next panel into whatever is left. */
 	a_tiles = tiles->keep_a ? tiles->panel * tiles->kt :
 				  min_t(u32, 4 * FTT_STREAM_TILES, room / 2 / a_bytes);

@@ -53,12 +53,19 @@ static inline bool ftt_is_direct(const struct ftt_product *product, const struct
 	return product->plain && cut->tiles.multicast;
 }
 
+/* How many tiles of sums wait from one slice to the next. */
+static inline u32 ftt_waiting_sums(const struct ftt_tile_plan *tiles)
+{
+	return tiles->keep_a && tiles->keep_a < tiles->kt ? tiles->panel * tiles->per_n : 0;
+}
+
 /* Whether each core's BRISC starts with a run of weights that only it needs. */
 static inline bool ftt_reads_ahead(const struct ftt_product *product,
 				   const struct ftt_tile_plan *tiles)
 {
 	return product->plain && product->b_in_runs && tiles->multicast == FTT_ROWS_DOWN &&
-	       tiles->parts_m == 1 && !(product->flags & FTT_MATMUL_EXCHANGED);
+	       tiles->parts_m == 1 && !(product->flags & FTT_MATMUL_EXCHANGED) &&
+	       !ftt_waiting_sums(tiles);
 }
 
 u32 ftt_noc0_rows(const struct ftt_product *product, const struct ftt_cut *cut);

@@ -9,6 +9,7 @@
 #define UNPACK_B_CLOCKS		18
 #define EXPAND_B_CLOCKS		100
 #define TRANSPOSE_CLOCKS	200
+#define RESUME_CLOCKS		170
 #define SCREEN_A_CLOCKS		60
 #define SCREEN_B_CLOCKS		25
 
@@ -33,6 +34,8 @@
 #define AHEAD_BYTES		(6U << 20)
 /* A bank takes a request in 16 clocks at best. */
 #define THIN_TILE_BYTES		700
+/* The least of L1 that slices leave for B. */
+#define SLICED_B_BYTES		(128U << 10)
 
 struct search {
 	const struct ftt_product *product;
@@ -162,6 +165,11 @@ static u64 step_clocks(const struct ftt_product *product, const struct ftt_tile_
 	return (u64)rows * FOUR_PHASE_CLOCKS + expanding;
 }
 
+static u32 slices_of(const struct ftt_tile_plan *t)
+{
+	return t->keep_a ? DIV_ROUND_UP(t->kt, t->keep_a) : 1;
+}
+
 static u64 compute_clocks(const struct ftt_product *product, const struct ftt_tile_plan *t)
 {
 	u32 panels = DIV_ROUND_UP(t->per_m, t->panel);
@@ -174,7 +182,7 @@ static u64 compute_clocks(const struct ftt_product *product, const struct ftt_ti
 	       div_u64(a_screens, t->thin_rows ? 2 : t->matrix_mt > 1 ? t->parts_n : 1) +
 	       (product->flags & FTT_MATMUL_SCREENS_B_ONCE ? div_u64(b_screens, t->parts_m) :
 							      b_screens * panels) +
-	       (u64)t->per_m * t->per_n * transposing;
+	       (u64)t->per_m * t->per_n * (transposing + (slices_of(t) - 1) * RESUME_CLOCKS);
 }
 
 static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *cut)
@@ -182,7 +190,8 @@ static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *c
 	const struct ftt_tile_plan *t = &cut->tiles;
 	u64 out_bytes = t->thin_rows ? 0 : (u64)t->mt * t->nt * product->out_bytes;
 	u64 computing = compute_clocks(product, t);
-	u64 first = div_u64(computing, DIV_ROUND_UP(t->per_m, t->panel) * t->per_n);
+	u64 first = div_u64(div_u64(computing, slices_of(t)),
+			    DIV_ROUND_UP(t->per_m, t->panel) * t->per_n);
 	/* Cores that could read less ahead than others catch up only as fast as they compute. */
 	u64 lag = t->mt == 1 ? computing / 2 : 0;
 	u64 dram, a_clocks, b_clocks;
@@ -197,8 +206,8 @@ static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *c
 	a_clocks = supply_clocks(&a);
 	b_clocks = supply_clocks(&b);
 	/* The first block waits for all its operands; later ones overlap with their reads. */
-	a.tiles = t->panel * t->kt;
-	b.tiles = t->kt - ahead;
+	a.tiles = t->panel * (t->keep_a ?: t->kt);
+	b.tiles = (t->keep_a ?: t->kt) - ahead;
 	computing += max(max(supply_clocks(&a), supply_clocks(&b)), first) - first;
 	/* So does each later panel's, for what has no room beside the panel before. */
 	if (t->keep_a && 2 * a.tiles > product->room / product->a_bytes) {
@@ -211,7 +220,7 @@ static u64 cut_clocks(const struct ftt_product *product, const struct ftt_cut *c
 	       (a_clocks + b_clocks) / 16 + (t->multicast ? FIRST_PACKET_CLOCKS : 0) + lag;
 }
 
-static void try_panel(struct search *search, u32 rows, bool keep_a)
+static void try_panel(struct search *search, u32 rows, u32 keep_a)
 {
 	struct ftt_tile_plan *t = &search->trial.tiles;
 	u64 clocks;
@@ -228,6 +237,25 @@ static void try_panel(struct search *search, u32 rows, bool keep_a)
 	}
 }
 
+/* Two slices must fit, so that one is read while the other is used. A short one starts sooner. */
+static void try_slices(struct search *search, u32 rows)
+{
+	const struct ftt_product *product = search->product;
+	const struct ftt_tile_plan *t = &search->trial.tiles;
+	u64 taken = (u64)rows * t->per_n * FTT_SUM_BYTES + SLICED_B_BYTES + FTT_UNUSED_CB_BYTES;
+	u32 longest, slices;
+
+	if (!ftt_is_direct(product, &search->trial) || min(min(t->mt, t->kt), t->per_n) == 1 ||
+	    (product->flags & FTT_MATMUL_EXCHANGED) || taken >= product->room)
+		return;
+	longest = (product->room - (u32)taken) / (2 * rows * product->a_bytes);
+	if (!longest)
+		return;
+	slices = max(DIV_ROUND_UP(t->kt, longest), 2U);
+	try_panel(search, rows, DIV_ROUND_UP(t->kt, slices));
+	try_panel(search, rows, DIV_ROUND_UP(t->kt, 2 * slices));
+}
+
 /* A panel is as many rows as Dst holds, or fewer if only then they can stay in L1. */
 static void try_cut(struct search *search, u32 a_sharers)
 {
@@ -241,9 +269,10 @@ static void try_cut(struct search *search, u32 a_sharers)
 	if (!t->multicast && t->per_n == 1)
 		fit = 0;
 	if (fit)
-		try_panel(search, min(rows, fit), true);
+		try_panel(search, min(rows, fit), t->kt);
 	if (fit < rows)
-		try_panel(search, rows, false);
+		try_panel(search, rows, 0);
+	try_slices(search, rows);
 }
 
 /* The grid has @lines lines of @length cores. */

@@ -67,7 +67,7 @@ void ftt_plan_strips(struct ftt_plan *plan, u32 most_down)
 	u64 least = ~0ULL;
 
 	for (u32 cb = 0; cb < plan->nr_cbs; cb++)
-		bytes += plan->cbs[cb].page_bytes ?: 64;
+		bytes += plan->cbs[cb].page_bytes ?: FTT_UNUSED_CB_BYTES;
 	for (u32 most = 1; most <= MAX_STRIP && most < 2 * trial.nt; most *= 2) {
 		u32 width = min(most, trial.nt), strips = DIV_ROUND_UP(trial.nt, width);
 		u64 clocks;

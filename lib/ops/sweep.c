@@ -114,8 +114,7 @@ static u32 sweep_size_cbs(struct ftt_plan *plan)
 	static const u8 cbs[] = { [FTT_A] = FTT_CB_A, [FTT_B] = FTT_CB_B, [THIRD] = FTT_CB_C };
 	const struct ftt_tile_plan *tiles = &plan->head.tiles;
 	u32 mailbox = 2 * tiles->parts_n * FTT_MESSAGE_BYTES, round_bytes = 0, pages;
-	/* Circular buffers that are not used take one line each. */
-	u32 room = plan->shape.cb_bytes - mailbox - FTT_OP_CBS * 64 -
+	u32 room = plan->shape.cb_bytes - mailbox - FTT_OP_CBS * FTT_UNUSED_CB_BYTES -
 		   OUT_TILES * ftt_tile_bytes(plan->op->tensor[FTT_OUT].format);
 
 	for (u32 i = FTT_A; i <= THIRD; i++)

@@ -6,8 +6,6 @@
 #include "builder.h"
 
 #define MAX_SIBLINGS	4
-#define MANY_ROWS	256
-#define LONGEST_SLICE	4096
 
 /* How many nodes ahead to look for them. */
 #define HORIZON		32
@@ -35,34 +33,6 @@ static struct operand weights_operand(struct builder *b, const struct ggml_tenso
 
 	ref.view = view_swap(ref.view, 0, 1);
 	return input(b, ref, NEED_WEIGHTS);
-}
-
-/*
- * Many rows are multiplied fastest if a core keeps four tiles of them in L1, which limits their
- * length. So longer ones are taken in slices, each of which is added to the sum of those before.
- */
-static void emit_sliced(struct builder *b, struct step rest, const int64_t *size)
-{
-	const uint32_t length = rest.operands[1].tensor.size[0];
-	const uint32_t slices = size[1] > MANY_ROWS ? (length - 1) / LONGEST_SLICE + 1 : 1;
-	const uint32_t tiles = (tiles_along(length) - 1) / slices + 1;
-	struct drm_ftt_tensor *x = &rest.operands[1].tensor, *weights = &rest.operands[2].tensor;
-	struct operand sum = slices > 1 ? temporary(b, DRM_FTT_FORMAT_F32, size) : rest.operands[0];
-
-	for (uint32_t left = length; left > tiles * SIDE; left -= tiles * SIDE) {
-		struct step slice = rest;
-
-		slice.operands[0] = sum;
-		slice.operands[1].tensor.size[0] = tiles * SIDE;
-		slice.operands[2].tensor.size[1] = tiles * SIDE;
-		emit(b, slice);
-		rest.operands[3] = sum;
-		x->size[0] -= tiles * SIDE;
-		x->at.offset += tiles * x->stride[0];
-		weights->size[1] -= tiles * SIDE;
-		weights->at.offset += tiles * weights->stride[1];
-	}
-	emit(b, rest);
 }
 
 /* Whether a tensor is a whole matrix that is the same at any point in the graph. */
@@ -176,7 +146,7 @@ static bool lower_siblings(struct builder *b, const struct ggml_tensor *node)
 	step.operands[2] = joined(b, s.weights[0], x->ne[0], result.columns, true);
 	if (s.biases[0])
 		step.operands[3] = joined(b, s.biases[0], result.columns, 1, false);
-	emit_sliced(b, step, view.size);
+	emit(b, step);
 	for (int i = 0; i < s.count; i++) {
 		b->done[s.at[i]] = true;
 		b->done[s.at[i] + !!s.biases[i]] = true;
@@ -272,5 +242,5 @@ void lower_product(struct builder *b, const struct ggml_tensor *node)
 		step.operands[2] = weights_operand(b, node->src[0]);
 	}
 	step.operands[0] = output(b, result, out.size, false);
-	emit_sliced(b, step, out.size);
+	emit(b, step);
 }

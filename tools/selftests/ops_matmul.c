@@ -197,6 +197,51 @@ TEST(many_rows_by_bfp8_are_right)
 	note_digest();
 }
 
+/* Its L1 buffers leave no room for a whole panel of long rows, so it takes them in slices. */
+static struct tt_group cramped_group(int fd, u32 width, u32 height)
+{
+	struct tt_group group;
+
+	OK(tt_group_create_shape(fd, &group, width, height, 832 * KIB, DRM_FTT_GROUP_WAIT));
+	return group;
+}
+
+static void make_long_rows(struct tensor *t, u32 round)
+{
+	static const u32 formats[] = { BFP8, BF16, INT4, DRM_FTT_FORMAT_BFP4 };
+	const u32 format = formats[round % ARRAY_SIZE(formats)];
+	struct sizes s = { random_in(100, round % 3 ? 128 : 280), TT_TILE_SIDE * random_in(115, 140),
+			   random_in(360, 400), 1, 1 };
+
+	make_product(t, s, format, format == INT4 || round % 8 > 4 ? TILES : TRANSPOSED);
+}
+
+TEST(slices_of_long_rows_change_no_bit)
+{
+	int fd = open_card();
+	struct tt_group one = group_of(fd, 1, 1);
+
+	for (u32 round = 0; round < rounds(4, 48); round++) {
+		struct tt_group group = cramped_group(fd, 2, 2 - round / 8 % 2);
+		struct tensor t[TENSORS];
+		double *whole;
+
+		make_long_rows(t, round);
+		OK(run_tensors(&one, DRM_FTT_OP_MATMUL, t, TENSORS, (struct drm_ftt_array){}));
+		whole = calloc(count_elements(&t[OUT]), sizeof(*whole));
+		for (u64 i = 0; i < count_elements(&t[OUT]); i++) {
+			whole[i] = element_at(&t[OUT], i);
+			set_value(&t[OUT], i, 0);
+		}
+		OK(run_tensors(&group, DRM_FTT_OP_MATMUL, t, TENSORS, (struct drm_ftt_array){}));
+		CHECK(!relative_error(&t[OUT], whole));
+		free(whole);
+		check_result(t, expect(t));
+		OK(tt_group_destroy(&group));
+	}
+	note_digest();
+}
+
 TEST(int4_weights_are_right_on_any_grid)
 {
 	int fd = open_card();
@@ -271,7 +316,27 @@ TEST(a_bad_value_marks_only_what_it_reaches_in_its_own_matrix)
 	note_digest();
 }
 
-/* Other results may be marked too, or the job may fail if cores divide that operand's screening. */
+/*
+ * Spoils an operand. Other results may be marked too, or the job may fail if cores divide that
+ * operand's screening. Returns whether it ran to its end.
+ */
+static bool check_spoiled(const struct tt_group *group, struct tensor *t, u32 operand)
+{
+	double *expected;
+	int err;
+
+	spoil(&t[operand]);
+	expected = expect(t);
+	err = run_tensors(group, DRM_FTT_OP_MATMUL, t, C, (struct drm_ftt_array){});
+	CHECK(!err || err == -EREMOTEIO);
+	for (u64 i = 0; !err && i < count_elements(&t[OUT]); i++)
+		if (isnan(expected[i]) && !isnan(element_at(&t[OUT], i)))
+			FAIL("element %llu is %g, not NaN", i, element_at(&t[OUT], i));
+	free(expected);
+	free_tensors(t, TENSORS);
+	return !err;
+}
+
 TEST(a_bad_value_shows_among_many_rows_by_bfp8)
 {
 	int fd = open_card();
@@ -279,22 +344,27 @@ TEST(a_bad_value_shows_among_many_rows_by_bfp8)
 
 	for (u32 round = 0; round < rounds(4, 40); round++) {
 		struct tt_group group = group_of(fd, 1 + round / 2 % 2, 2 - round / 2 % 2);
-		struct sizes s = { 300, 8 * TT_TILE_SIDE, 256, 1, 1 };
 		struct tensor t[TENSORS];
-		double *expected;
-		int err;
 
-		make_product(t, s, BFP8, TRANSPOSED);
-		spoil(&t[A + round % 2]);
-		expected = expect(t);
-		err = run_tensors(&group, DRM_FTT_OP_MATMUL, t, C, (struct drm_ftt_array){});
-		CHECK(!err || err == -EREMOTEIO);
-		for (u64 i = 0; !err && i < count_elements(&t[OUT]); i++)
-			if (isnan(expected[i]) && !isnan(element_at(&t[OUT], i)))
-				FAIL("element %llu is %g, not NaN", i, element_at(&t[OUT], i));
-		marked += !err;
-		free(expected);
-		free_tensors(t, TENSORS);
+		make_product(t, (struct sizes){ 300, 8 * TT_TILE_SIDE, 256, 1, 1 }, BFP8, TRANSPOSED);
+		marked += check_spoiled(&group, t, A + round % 2);
+		OK(tt_group_destroy(&group));
+	}
+	CHECK(marked);
+}
+
+TEST(a_bad_value_shows_from_any_slice)
+{
+	int fd = open_card();
+	u32 marked = 0;
+
+	for (u32 round = 0; round < rounds(4, 24); round++) {
+		struct tt_group group = cramped_group(fd, 2, 1);
+		struct sizes s = { round % 2 ? 128 : 256, 4096, round % 2 ? 256 : 160, 1, 1 };
+		struct tensor t[TENSORS];
+
+		make_product(t, s, DRM_FTT_FORMAT_BFP4, TRANSPOSED);
+		marked += check_spoiled(&group, t, A + round % 2);
 		OK(tt_group_destroy(&group));
 	}
 	CHECK(marked);

@@ -106,3 +106,37 @@ TEST(every_op_that_hangs_is_reset_and_costs_no_core, .needs = NEEDS_MODEL, .seco
 {
 	end_every_row(RESET);
 }
+
+/* Between slices the TRISCs wait for one another's sums, which a job that stops may never make. */
+TEST(a_product_in_slices_stops_anywhere, .seconds = 300)
+{
+	enum { M = 128, K = 4096, N = 256 };
+	static struct drm_ftt_op ops[REPEATS];
+	int fd = open_card();
+	const struct drm_ftt_device_info before = card_info(fd);
+	struct tt_buffer in = new_buffer(fd, 2 * K * N, DRM_FTT_PLACE_INTERLEAVED, 0);
+	struct tt_buffer out = new_buffer(fd, 2 * M * N, DRM_FTT_PLACE_INTERLEAVED, 0);
+
+	set_parameter("stop_timeout_ms", PATIENT_MS);
+	for (u32 i = 0; i < REPEATS; i++)
+		ops[i] = tt_op_matmul(tt_at(&out, 0), tt_at(&in, 0), tt_at(&in, 0), M, K, N,
+				      DRM_FTT_FORMAT_BFP4);
+	for (u32 round = 0; round < rounds(8, 100); round++) {
+		struct tt_options options = { .timeout_ms = random_in(1, 300) };
+		struct culprit culprit = {};
+		struct tt_group group;
+		uint64_t seqno;
+		u32 list;
+
+		OK(tt_group_create_shape(fd, &group, 2, 2, 832 * KIB, 0));
+		culprit.group = group;
+		OK(tt_list_create(&group, TT_ARRAY(ops, REPEATS), &list));
+		OK(tt_submit(&group, list, &options, &seqno));
+		REFUSED(tt_wait(&group, seqno, TT_FOREVER, NULL), ETIMEDOUT, "timed out");
+		OK(tt_destroy(fd, list));
+		OK(tt_group_destroy(&group));
+		EVENTUALLY(card_info(fd).free_cores == before.free_cores);
+		check_reusable(&culprit);
+	}
+	CHECK_EQ(card_info(fd).quarantined_cores, 0);
+}
