@@ -11,12 +11,6 @@
 
 #define LOGS_BYTES	(FTT_PROCESSORS * FTT_LOG_BYTES)
 
-/* Keeps loads from sinking to their uses, where each would be waited for in turn. */
-ftt_inline void loads_overlap(void)
-{
-	asm volatile("" ::: "memory");
-}
-
 ftt_inline void copy_words(u32 to, u32 from, u32 bytes)
 {
 	for (u32 at = 0; at < bytes; at += sizeof(u32))
@@ -69,7 +63,7 @@ ftt_inline void run_kernel(u32 processor, const struct ftt_command *command, u32
 	volatile u32 *guard = (u32 *)image->data_end;
 	u32 code, damage = 0;
 
-	loads_overlap();
+	ftt_loads_overlap();
 	self->state = FTT_STATE_RUNNING;
 	self->blocks = 0;
 	self->stack_limit = (u32)(guard + GUARD_WORDS);
@@ -173,7 +167,7 @@ ftt_inline u32 start_op(struct core *core, const struct ftt_command *command)
 	const u32 op = command->op, program_id = command->program_id, log = command->log;
 	const u32 semaphores = command->semaphores, cbs = command->cbs, nr_cbs = command->nr_cbs;
 
-	loads_overlap();
+	ftt_loads_overlap();
 	if (__builtin_expect(program_id != core->program_id, 0)) {
 		if (command->cached)
 			install_program(switch_of(command)->now.at, UINT32_MAX);

@@ -180,48 +180,41 @@ ftt_inline void read_tasks(const struct ftt_op_plan *op, const struct part *part
 	}
 }
 
-/* The bits that some row of a chunk has in each word, and those that all have. */
-struct chunk {
-	u32 some[CHUNK_WORDS], all[CHUNK_WORDS];
+/* Whether every word of a chunk is @value. This loop sets the pace of a prompt's scout. */
+ftt_inline bool is_all(const u32 *word, u32 rows, u32 row_words, u32 value)
+{
+	for (; rows; rows--, word += row_words) {
+		/* The two lines of the cache are fetched together. */
+		const u32 a = word[0], e = word[4], b = word[1], c = word[2], d = word[3];
+		const u32 f = word[5], g = word[6], h = word[7];
+
+		ftt_loads_overlap();
+		if ((a ^ value) | (b ^ value) | (c ^ value) | (d ^ value) |
+		    (e ^ value) | (f ^ value) | (g ^ value) | (h ^ value))
+			return false;
+	}
+	return true;
+}
+
+/* The bits of a word that differ from @hidden in some row, and those that differ from zero. */
+struct differences {
+	u32 shown, nonzero;
 };
 
-enum chunk_kind { ALL_ZERO, ALL_HIDDEN, MIXED };
-
-/* This loop sets the pace of a prompt's scout. Only a mixed chunk is filled in. */
-static out_of_line __attribute__((__hot__)) enum chunk_kind
-read_chunk(struct chunk *chunk, const u32 *word, u32 rows, u32 row_words, u32 hidden)
+ftt_inline struct differences read_down(const u32 *word, u32 rows, u32 row_words, u32 hidden)
 {
-	u32 some[CHUNK_WORDS], all[CHUNK_WORDS], any = 0, every = UINT32_MAX;
+	struct differences found = {};
 
-#pragma GCC unroll 8
-	for (u32 i = 0; i < CHUNK_WORDS; i++)
-		some[i] = all[i] = word[i];
-	while (--rows) {
-		word += row_words;
-#pragma GCC unroll 8
-		for (u32 i = 0; i < CHUNK_WORDS; i++) {
-			some[i] |= word[i];
-			all[i] &= word[i];
-		}
+	for (; rows; rows--, word += row_words) {
+		found.shown |= *word ^ hidden;
+		found.nonzero |= *word;
 	}
-#pragma GCC unroll 8
-	for (u32 i = 0; i < CHUNK_WORDS; i++) {
-		any |= some[i];
-		every &= all[i];
-	}
-	if (!any || (any == hidden && every == hidden))
-		return any ? ALL_HIDDEN : ALL_ZERO;
-#pragma GCC unroll 8
-	for (u32 i = 0; i < CHUNK_WORDS; i++) {
-		chunk->some[i] = some[i];
-		chunk->all[i] = all[i];
-	}
-	return MIXED;
+	return found;
 }
 
 /* Finds which of a step's keys are live, and whether the mask adds anything to those. */
-static out_of_line void examine(const struct ftt_op_plan *op, struct ftt_attention_step *step,
-				u32 rows)
+static out_of_line __attribute__((__hot__)) void
+examine(const struct ftt_op_plan *op, struct ftt_attention_step *step, u32 rows)
 {
 	const u32 format = op->format[FTT_ATT_CB_STEPS], wide = format == FTT_TILE_FP32;
 	const u32 hidden = wide ? F32_HIDDEN : TWICE(format == FTT_TILE_FP16 ? F16_HIDDEN : BF16_HIDDEN);
@@ -232,16 +225,20 @@ static out_of_line void examine(const struct ftt_op_plan *op, struct ftt_attenti
 	for (u32 key = 0; key < FTT_TILE_DIM; key += keys) {
 		const u32 *word = (u32 *)step->mask + key / FTT_ATT_FACE_COLUMNS * face_words +
 				  key % FTT_ATT_FACE_COLUMNS;
-		struct chunk chunk;
-		enum chunk_kind kind = read_chunk(&chunk, word, rows, row_words, hidden);
+		const u32 first = word[0];
 
-		if (kind == ALL_ZERO)
-			live |= low_bits(keys) << key;
-		for (u32 i = 0; kind == MIXED && i < keys; i++) {
-			u32 bits = wide ? UINT32_MAX : (u32)UINT16_MAX << i % 2 * 16, n = i >> !wide;
+		if ((!first || first == hidden) && is_all(word, rows, row_words, first)) {
+			live |= first ? 0 : low_bits(keys) << key;
+			continue;
+		}
+		for (u32 i = 0, bit = 1 << key; i < CHUNK_WORDS; i++) {
+			const struct differences found = read_down(word + i, rows, row_words, hidden);
 
-			live |= !!(((chunk.some[n] ^ hidden) | (chunk.all[n] ^ hidden)) & bits) << (key + i);
-			nonzero |= !!(chunk.some[n] & bits) << (key + i);
+			for (u32 bits = wide ? UINT32_MAX : UINT16_MAX; bits; bit <<= 1) {
+				live |= found.shown & bits ? bit : 0;
+				nonzero |= found.nonzero & bits ? bit : 0;
+				bits = bits == UINT16_MAX ? ~bits : 0;
+			}
 		}
 	}
 	step->live &= live;

@@ -25,8 +25,8 @@
 #define SOFTMAX_CLOCKS		110	/* for a quad of a step */
 #define PEAK_CLOCKS		70	/* for a quad of a span, or of a merge */
 #define FACE_CLOCKS		10	/* and for each of its faces */
-#define SCOUT_CLOCKS		500	/* for a step */
-#define MASK_ROW_CLOCKS		110	/* and for each row of its mask */
+#define SCOUT_CLOCKS		750	/* for a step */
+#define MASK_ROW_CLOCKS		60	/* and for each row of its mask */
 #define HEAD_CLOCKS		500	/* to read a head's queries and write its result */
 #define PIECE_CLOCKS		60	/* and for each of their faces */
 #define TASK_CLOCKS		1500

@@ -87,6 +87,12 @@ ftt_inline void ftt_fence(void)
 	asm volatile("fence" ::: "memory");
 }
 
+/* Keeps loads from sinking to their uses, where each would be waited for in turn. */
+ftt_inline void ftt_loads_overlap(void)
+{
+	asm volatile("" ::: "memory");
+}
+
 /* Loads a word and uses it, so that nothing later starts before it has arrived. */
 ftt_inline void ftt_consume(u32 address)
 {
