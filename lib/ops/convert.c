@@ -128,6 +128,8 @@ const struct ftt_op_def ftt_op_gather = {
 
 static int scatter_check(const struct ftt_op *op, struct ftt_reason *why)
 {
+	if (op->params[0] > DRM_FTT_ORDER_ANY)
+		return ftt_refuse(why, -EOPNOTSUPP, "SCATTER has no order %u", op->params[0]);
 	return indexed_check(op, FTT_A, FTT_OUT, why);
 }
 
@@ -135,8 +137,8 @@ static void scatter_plan(struct ftt_plan *plan)
 {
 	ftt_plan_work(plan, FTT_A);
 	convert_plan_streams(plan, FTT_WALK_INDEXED, 0);
-	/* One core writes all the rows of a column, in order, so the last at an index stays. */
-	ftt_plan_strips(plan, 1);
+	/* If one core writes all the rows of a column, in order, the last at an index stays. */
+	ftt_plan_strips(plan, plan->op->params[0] == DRM_FTT_ORDER_ANY ? ftt_plan_cores(plan) : 1);
 	ftt_plan_indices(plan, INDICES);
 }
 
@@ -146,6 +148,7 @@ const struct ftt_op_def ftt_op_scatter = {
 		{ "a", ANY_FORMAT },
 		{ "indices", INTEGERS, FTT_INDICES | FTT_BROADCAST },
 	},
+	.nr_params = 1,
 	.cut = { .clocks = CONVERT_CLOCKS, .columns = true, .work = FTT_A },
 	.check = scatter_check,
 	.plan = scatter_plan,

@@ -114,7 +114,9 @@ static void bench_heads(const char *what, const struct heads *heads, uint32_t qu
 static void bench_indexed(const char *name, enum drm_ftt_op_type type, uint32_t rows)
 {
 	enum { COLUMNS = 1024, CELLS = 1024, FIRST = 101 };
+	const uint32_t order = DRM_FTT_ORDER_ANY;
 	struct drm_ftt_tensor tensors[3];
+	struct drm_ftt_op op = tt_op_tensors(type, TT_ARRAY(tensors, ARRAY_SIZE(tensors)));
 	int64_t *index;
 
 	tensors[type == DRM_FTT_OP_GATHER] = new_matrices(BF16, TILES, COLUMNS, CELLS, 1);
@@ -128,7 +130,8 @@ static void bench_indexed(const char *name, enum drm_ftt_op_type type, uint32_t 
 	must(tt_execute(&group, TT_ARRAY(((struct drm_ftt_op[]){
 		tt_op_copy(tt_at(&buffers[nr_buffers], 0), tensors[2].at, rows * sizeof(*index)) }), 1)));
 	tensors[2].at = tt_at(&buffers[nr_buffers++], 0);
-	report(name, tt_op_tensors(type, TT_ARRAY(tensors, ARRAY_SIZE(tensors))));
+	op.params = TT_ARRAY(&order, type == DRM_FTT_OP_SCATTER);
+	report(name, op);
 }
 
 static void bench_convert(const char *name, enum drm_ftt_format format, enum drm_ftt_layout to,

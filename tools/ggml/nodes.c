@@ -208,7 +208,8 @@ static struct operand apart_from(struct builder *b, struct ref from, struct ref 
 
 static void lower_set_rows(struct builder *b, const struct ggml_tensor *node)
 {
-	struct step step = { DRM_FTT_OP_SCATTER };
+	/* ggml leaves rows that have the same index undefined. */
+	struct step step = { DRM_FTT_OP_SCATTER, .params = { DRM_FTT_ORDER_ANY } };
 	struct ref table = ref_of(b, node);
 
 	check_repeats(b, node->src[1]->ne + 1, node->ne + 2);

@@ -9,6 +9,7 @@
 #define ROWS		DRM_FTT_LAYOUT_ROWS
 #define TILES		DRM_FTT_LAYOUT_TILES
 #define SIZES(...)	((const u32[DRM_FTT_DIMS]) { __VA_ARGS__ })
+#define MOST_TABLE_ROWS	80
 
 enum { OUT, IN, INDICES };
 
@@ -68,11 +69,36 @@ static u64 table_element(const struct tensor *table, const struct tensor *rows,
 	return column + has[0] * (index + has[1] * (third % has[2] + has[2] * (fourth % has[3])));
 }
 
-static void run_and_compare(const struct tt_group *group, u32 type, struct drm_ftt_tensor *views)
+/* Some count up in runs, as a prompt's do. Where any order is allowed, a matrix has none twice. */
+static void choose_indices(struct tensor *indices, u32 table_rows, u32 order)
 {
+	u32 run = random_in(0, 1) ? 20 : 0, row[MOST_TABLE_ROWS];
+
+	for (u32 i = 0; i < table_rows; i++)
+		row[i] = i;
+	for (u64 cell = 0; cell < count_cells(&indices->view); cell++) {
+		u32 at = cell % table_rows, index = row[at];
+
+		if (!random_in(0, run) && order == DRM_FTT_ORDER_GIVEN) {
+			index = random_in(0, table_rows - 1);
+		} else if (!random_in(0, run) && cell < table_rows) {
+			u32 other = random_in(at, table_rows - 1);
+
+			index = row[other];
+			row[other] = row[at];
+			row[at] = index;
+		}
+		set_element(indices, cell, index);
+	}
+}
+
+static void run_and_compare(const struct tt_group *group, u32 type, u32 order,
+			    struct drm_ftt_tensor *views)
+{
+	struct drm_ftt_op op = op_of(type, views);
 	struct tensor tensors[3] = {}, *out = &tensors[OUT], *in = &tensors[IN];
 	struct tensor *rows = type == DRM_FTT_OP_SCATTER ? in : out, *table = rows == in ? out : in;
-	u32 count = op_of(type, views).tensors.count;
+	u32 count = op.tensors.count;
 	bool exact = views[OUT].format == views[IN].format && !has_blocks(views);
 	u64 elements = count_elements(&views[OUT]);
 	struct { double value; u8 bits[sizeof(u64)]; } *wanted = calloc(elements, sizeof(*wanted));
@@ -83,8 +109,8 @@ static void run_and_compare(const struct tt_group *group, u32 type, struct drm_f
 		/* Between equal formats, the random bits stay: NaNs and denormals must survive too. */
 		if (!exact)
 			tensor_fill(&tensors[i]);
-		for (u64 cell = 0; i == INDICES && cell < count_cells(&views[i]); cell++)
-			set_element(&tensors[i], cell, random_in(0, table->view.size[1] - 1));
+		if (i == INDICES)
+			choose_indices(&tensors[i], table->view.size[1], order);
 		tensor_place(group, &tensors[i], random_placement(&tensors[i]));
 		views[i] = tensors[i].view;
 	}
@@ -103,7 +129,8 @@ static void run_and_compare(const struct tt_group *group, u32 type, struct drm_f
 		else
 			wanted[target].value = element_at(from, source);
 	}
-	OK(EXECUTE(group, op_of(type, views)));
+	op.params = TT_ARRAY(&order, order != DRM_FTT_ORDER_GIVEN);
+	OK(EXECUTE(group, op));
 	tensor_fetch(group, out, false);
 	for (u64 i = 0; i < elements; i++)
 		if (exact ? memcmp(cell_at(out, i), wanted[i].bits, cell_bytes(views)) :
@@ -114,7 +141,7 @@ static void run_and_compare(const struct tt_group *group, u32 type, struct drm_f
 	free(wanted);
 }
 
-static void try_random(u32 type)
+static void try_random(u32 type, u32 order)
 {
 	int fd = open_card();
 	struct tt_group groups[] = {
@@ -131,30 +158,47 @@ static void try_random(u32 type)
 
 		views[IN] = views[OUT];
 		if (type != DRM_FTT_OP_CONVERT) {
-			views[table].size[1] = random_in(1, 80);
+			views[table].size[1] = random_in(order == DRM_FTT_ORDER_ANY ? size[1] : 1,
+							 MOST_TABLE_ROWS);
 			if (table == IN && random_in(0, 1))
 				views[table].size[random_in(2, 3)] = 1;
 			views[INDICES] = dense(random_in(FORMAT(I32), FORMAT(I64)), ROWS,
 					       SIZES(size[1], random_in(0, 1) ? size[2] : 1, size[3], 1));
 		}
 		choose_storage(fd, type, views);
-		run_and_compare(&groups[i % 2], type, views);
+		run_and_compare(&groups[i % 2], type, order, views);
 	}
 }
 
 TEST(any_format_layout_and_strides_become_any_other)
 {
-	try_random(DRM_FTT_OP_CONVERT);
+	try_random(DRM_FTT_OP_CONVERT, DRM_FTT_ORDER_GIVEN);
 }
 
 TEST(gathered_rows_are_right)
 {
-	try_random(DRM_FTT_OP_GATHER);
+	try_random(DRM_FTT_OP_GATHER, DRM_FTT_ORDER_GIVEN);
 }
 
 TEST(scattered_rows_are_right_and_the_last_at_an_index_stays)
 {
-	try_random(DRM_FTT_OP_SCATTER);
+	try_random(DRM_FTT_OP_SCATTER, DRM_FTT_ORDER_GIVEN);
+}
+
+TEST(rows_scattered_in_any_order_are_right)
+{
+	try_random(DRM_FTT_OP_SCATTER, DRM_FTT_ORDER_ANY);
+}
+
+TEST(an_unknown_order_is_refused)
+{
+	struct drm_ftt_tensor table = dense(FORMAT(BF16), TILES, SIZES(64, 40, 1, 1));
+	struct drm_ftt_tensor views[] = { table, table, dense(FORMAT(I32), ROWS, SIZES(40, 1, 1, 1)) };
+	struct drm_ftt_op op = op_of(DRM_FTT_OP_SCATTER, views);
+	const u32 order = DRM_FTT_ORDER_ANY + 1;
+
+	op.params = TT_ARRAY(&order, 1);
+	REFUSED(check(open_card(), op), EOPNOTSUPP, "SCATTER has no order 2");
 }
 
 TEST(views_transpose_and_concatenate)

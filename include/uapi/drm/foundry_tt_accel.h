@@ -419,7 +419,7 @@ struct drm_ftt_program_create {
  *	and the indices may each serve all matrices along a dimension, with a size of 1 there.
  * @DRM_FTT_OP_SCATTER: Tensors ``table``, ``a`` and ``indices``: row i of ``a`` goes to row
  *	``indices[i]`` of ``table``, converted, and its other rows stay. The indices are as for
- *	GATHER. Of rows that have the same index, the last is written.
+ *	GATHER. The parameter is an &enum drm_ftt_order.
  * @DRM_FTT_OP_SUB: Tensors ``out``, ``a`` and ``b``: ``out = a - b``, element by element. In an
  *	input, a size of 1 stands for any. ``out`` may be exactly ``a`` or ``b``.
  * @DRM_FTT_OP_DIV: Likewise, ``out = a / b``.
@@ -531,6 +531,16 @@ enum drm_ftt_reduction {
 	DRM_FTT_REDUCE_SUM,
 	DRM_FTT_REDUCE_MEAN,
 	DRM_FTT_REDUCE_MAX,
+};
+
+/**
+ * enum drm_ftt_order - What SCATTER does with rows that have the same index.
+ * @DRM_FTT_ORDER_GIVEN: It writes the last of them.
+ * @DRM_FTT_ORDER_ANY: Each byte may come from any of them. More cores can then share the work.
+ */
+enum drm_ftt_order {
+	DRM_FTT_ORDER_GIVEN,
+	DRM_FTT_ORDER_ANY,
 };
 
 /**
