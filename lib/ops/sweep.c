@@ -5,6 +5,8 @@
 #define THIRD		(FTT_B + 1)
 #define OUT_TILES	4
 #define LEAST_PAGES	(2U * FTT_STREAM_TILES)
+/* Whole rows are read ahead, and in larger batches some cores would wait for all of others'. */
+#define BATCH_BYTES	4096
 /* The vector unit works on this many rows at once. */
 #define GROUP_ROWS	4
 /* With more cores than this to a folded row, it is faster to give each two groups of rows. */
@@ -141,6 +143,8 @@ static void sweep_stream(struct ftt_plan *plan, u32 operand, u32 cb, u32 mover, 
 
 	ftt_walk_loop(walk, FTT_COUNT_COLUMNS, 0, plan->head.tiles.parts_n);
 	ftt_walk_loop(walk, laps, 0, 0);
+	if (!plan->head.tiles.thin_rows)
+		walk->at_once = BATCH_BYTES / plan->cbs[cb].page_bytes;
 }
 
 /**
