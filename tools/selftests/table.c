@@ -135,5 +135,5 @@ TEST(every_op_keeps_to_its_operands_in_any_layout, .seconds = 600)
 /* This much must hold even if the walks are wrong, as they are made in the suite of mutants. */
 TEST(no_op_leaves_its_extents)
 {
-	try_every_row(rounds(2, 20), true);
+	try_every_row(rounds(6, 40), true);
 }
